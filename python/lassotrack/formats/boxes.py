@@ -1,0 +1,55 @@
+"""Benchmark box files: one row a frame, `x, y, w, h`, with NaN where there is no box."""
+
+import math
+import os
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lassotrack.formats.table import Table
+
+DECIMALS = 4
+
+
+def read_boxes(
+    path: str | os.PathLike[str], origin: int = 0, *, vot: bool = False, frames: int | None = None
+) -> NDArray[np.float64]:
+    """The file's boxes as an `(n, 4)` array counted from 0. The file counts pixels from `origin`.
+
+    With `vot`, a row may also be a polygon of four corners, which gives its enclosing upright box,
+    or a single status code, which gives NaN. Blank rows are passed over, unless the file has
+    exactly `frames` lines: then each stands for a frame with no box.
+    """
+    table = Table(path)
+    rows = table.records(("x", "y", "w", "h"))
+    has_header = rows is not None
+    if rows is None:
+        rows = table.numeric_rows((1, 4, 8) if vot else (4,))
+    boxes = np.array([_as_box(values) for values in table.numbers(rows)]).reshape(-1, 4)
+    if rows and not has_header and len(table.lines) == frames:
+        with_gaps = np.full((len(table.lines), 4), np.nan)
+        with_gaps[[row.line - 1 for row in rows]] = boxes
+        boxes = with_gaps
+    boxes[:, :2] -= origin
+    return boxes
+
+
+def write_boxes(path: str | os.PathLike[str], boxes: ArrayLike, origin: int = 0) -> None:
+    """Write boxes counted from 0 as comma-separated rows counted from `origin`."""
+    shifted = np.asarray(boxes, dtype=np.float64).reshape(-1, 4) + np.array([origin, origin, 0, 0])
+    lines = (",".join(_format(value) for value in box) for box in shifted.tolist())
+    Path(path).write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+
+
+def _as_box(values: list[float]) -> list[float]:
+    if len(values) == 4:
+        return values
+    if len(values) == 1 or any(map(math.isnan, values)):
+        return [math.nan] * 4
+    xs, ys = values[::2], values[1::2]
+    return [min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)]
+
+
+def _format(value: float) -> str:
+    return np.format_float_positional(value, DECIMALS, trim="-") if math.isfinite(value) else "NaN"
