@@ -1,0 +1,164 @@
+"""A video file, with exact frame numbers in either direction.
+
+A frame's number is its place in a decode from the start: headers and timestamps can both be
+wrong about it. That decode notes each frame's time and each key frame. Later reads seek only to
+noted key frames, and recognise the picture they land on before they count from it.
+"""
+
+import bisect
+import itertools
+import zlib
+from array import array
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+import av
+
+from lassotrack.media.decoding import Damage, Upright, decode, open_video
+from lassotrack.media.source import DEFAULT_RATE, DamagedSource, Frame, Frames, Source, check_range
+from lassotrack.media.spool import Spool
+from lassotrack.media.truncation import is_truncated
+
+# Reading backwards decodes a block forwards and hands it out reversed, and every block costs a
+# decode from the key frame before it. Past _MAX_PASSES blocks from one, larger blocks go to disk.
+_MEMORY_BLOCK_BYTES = 96 << 20
+_DISK_BLOCK_BYTES = 2 << 30
+_MAX_PASSES = 10
+
+_Numbered = Iterator[tuple[int, av.VideoFrame]]
+
+
+class VideoSource(Source):
+    """The first video stream of a local file."""
+
+    def __init__(self, path: Path) -> None:
+        self.name, self.paths, self._path = str(path), (path,), path
+        self._times = array("d")
+        self._time_offset = 0.0
+        self._keys: list[tuple[int, int]] = []  # (frame number, timestamp)
+        self._numbers: dict[tuple[int | None, int], int] = {}  # by _identity of a key frame
+        container, stream = open_video(path)
+        with container:
+            self._truncated = is_truncated(path, container.format.name)
+            # AVI stores no display times, and those that FFmpeg guesses are out of order.
+            self._timed_by_dts = container.format.name == "avi"
+            self.rate = stream.average_rate or stream.guessed_rate or DEFAULT_RATE
+            seconds = (container.duration or 0) / av.time_base
+            self.estimated_length = stream.frames or max(round(seconds * self.rate), 0) or None
+            try:
+                first = next(decode(container, stream, self._truncated))
+            except (Damage, StopIteration):
+                raise DamagedSource(f"{path} is damaged at frame 0: no frame is whole") from None
+            self._upright = Upright(first)
+            self._time_base = float(stream.time_base or 0)
+            self._stored_bytes = sum(plane.buffer_size for plane in first.planes)
+            self._shown_bytes = 3 * first.width * first.height
+            if aspect := stream.sample_aspect_ratio:
+                self.pixel_aspect = 1 / aspect if self._upright.transposed else aspect
+
+    def frames(self, start: int = 0, stop: int | None = None) -> Frames:
+        check_range(start, stop)
+        for index, picture in self._pictures(start, stop):
+            yield self._frame(index, picture)
+
+    def backwards(self, start: int, stop: int) -> Frames:
+        check_range(start, stop)
+        self._scan(stop)
+        stop = min(stop, len(self._times))
+        in_memory = max(_MEMORY_BLOCK_BYTES // self._stored_bytes, 1)
+        on_disk = max(_DISK_BLOCK_BYTES // self._shown_bytes, 1)
+        while stop > start:
+            place = self._keys_up_to(stop - 1)
+            key = self._keys[place - 1][0] if place else 0
+            if stop - key <= _MAX_PASSES * in_memory or stop - start <= in_memory:
+                first = max(start, stop - in_memory)
+                block = list(self._pictures(first, stop))
+                while block:
+                    yield self._frame(*block.pop())
+            else:
+                first = max(start, key, stop - on_disk)
+                with closing(Spool()) as spool:
+                    for frame in self.frames(first, stop):
+                        spool.add(frame)
+                    yield from map(spool.get, reversed(range(first, stop)))
+            stop = first
+
+    def length(self) -> int:
+        self._scan(None)
+        return len(self._times)
+
+    def _frame(self, index: int, picture: av.VideoFrame) -> Frame:
+        return Frame(index, self._times[index], self._upright(picture))
+
+    def _scan(self, stop: int | None) -> None:
+        """Note every frame before `stop`."""
+        for _ in self._pictures(len(self._times), stop):
+            pass
+
+    def _keys_up_to(self, index: int) -> int:
+        return bisect.bisect_right(self._keys, index, key=lambda key: key[0])
+
+    def _pictures(self, start: int, stop: int | None) -> _Numbered:
+        if stop is not None and start >= stop:
+            return
+        # Some containers, MPEG-TS for one, land after the target: try ever earlier key frames.
+        place, retreat = self._keys_up_to(start) - 1, 1
+        while True:
+            index = -1
+            container, stream = open_video(self._path)
+            with container:
+                pictures = decode(container, stream, self._truncated)
+                numbered: _Numbered | None = enumerate(pictures)
+                if place > 0:
+                    numbered = None
+                    with suppress(av.FFmpegError, Damage):
+                        container.seek(self._keys[place][1], stream=stream)
+                        numbered = self._recognise(pictures, start)
+                if numbered is None:
+                    place, retreat = place - retreat, 2 * retreat
+                    continue
+                try:
+                    for index, picture in numbered:
+                        if index == len(self._times):
+                            self._note(picture)
+                        if index >= start:
+                            yield index, picture
+                        if index + 1 == stop:
+                            return
+                except Damage as damage:
+                    message = f"{self.name} is damaged at frame {index + 1}: {damage}"
+                    raise DamagedSource(message, index + 1) from None
+            if index + 1 < len(self._times):
+                raise DamagedSource(f"{self.name} changed while it was read", index + 1)
+            self.estimated_length = len(self._times)
+            return
+
+    def _recognise(self, pictures: Iterator[av.VideoFrame], limit: int) -> _Numbered | None:
+        """Number the pictures from the next key frame, if it is a known one up to `limit`."""
+        key = next((picture for picture in pictures if picture.key_frame), None)
+        index = None if key is None else self._numbers.get(_identity(key))
+        if key is None or index is None or index > limit:
+            return None
+        return enumerate(itertools.chain([key], pictures), index)
+
+    def _note(self, picture: av.VideoFrame) -> None:
+        index = len(self._times)
+        stamp = picture.dts if self._timed_by_dts else picture.pts
+        time = self._times[-1] + 1 / self.rate if index else 0.0
+        if stamp is not None:
+            seconds = stamp * self._time_base
+            if index and seconds + self._time_offset > self._times[-1]:
+                time = seconds + self._time_offset
+            else:  # the first frame, or a clock that restarts where two recordings were joined
+                self._time_offset = time - seconds
+        self._times.append(time)
+        if picture.key_frame and picture.pts is not None:
+            self._keys.append((index, picture.pts))
+            if self._numbers.setdefault(identity := _identity(picture), index) != index:
+                self._numbers[identity] = 1 << 62  # seen twice, so it tells no place
+
+
+def _identity(picture: av.VideoFrame) -> tuple[int | None, int]:
+    """The timestamp and a checksum of the picture: timestamps alone can repeat."""
+    return picture.pts, zlib.crc32(picture.to_ndarray(format="gray").tobytes())
