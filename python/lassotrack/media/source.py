@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -49,6 +49,8 @@ class Source(ABC):
     estimated_length: int | None = None
     #: Width over height of a displayed pixel.
     pixel_aspect: Fraction = Fraction(1)
+    #: Called for each frame that is decoded only to reach a later one. It may raise to give up.
+    on_skip: Callable[[], None] | None = None
 
     @abstractmethod
     def frames(self, start: int = 0, stop: int | None = None) -> Frames:

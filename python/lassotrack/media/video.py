@@ -124,6 +124,8 @@ class VideoSource(Source):
                             self._note(picture)
                         if index >= start:
                             yield index, picture
+                        elif self.on_skip is not None:
+                            self.on_skip()
                         if index + 1 == stop:
                             return
                 except Damage as damage:

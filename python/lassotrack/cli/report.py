@@ -1,0 +1,54 @@
+"""What a tracking run shows on standard error."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import click
+from tqdm import tqdm
+
+from lassotrack.pipeline import Stretch, Summary, Tracking
+from lassotrack.pipeline.tracking import Progress
+
+_MAX_LISTED = 50
+
+
+@contextmanager
+def progress_bar(hidden: bool = False, title: str | None = None) -> Iterator[Progress]:
+    """A bar that shows only on a terminal, and leaves no trace."""
+    with tqdm(desc=title, unit=" frames", leave=False, disable=hidden or None) as bar:
+
+        def show(done: int, total: int | None) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield show
+
+
+def report(run: Tracking, summary: Summary, files: Sequence[str]) -> None:
+    frames = summary.frames
+    lines = [
+        f"{_count(summary.rows, 'row')}: {_count(len(run.ids), 'object')} on frames "
+        f"{frames[0]} to {frames[-1]}" + (f", in {' and '.join(files)}" if files else "")
+    ]
+    if run.unused_keyframes:
+        lines.append(f"Not used: {_count(run.unused_keyframes, 'keyframe')} outside that range.")
+    if summary.stretches:
+        lines.append("Lost or doubtful (add a keyframe where the box is wrong):")
+        longest = set(map(id, sorted(summary.stretches, key=len, reverse=True)[:_MAX_LISTED]))
+        lines += [_describe(stretch) for stretch in summary.stretches if id(stretch) in longest]
+        if shorter := len(summary.stretches) - len(longest):
+            lines.append(f"  and {shorter} shorter: see the confidence and visible columns")
+    else:
+        lines.append("No stretch was lost or doubtful.")
+    click.echo("\n".join(lines), err=True)
+
+
+def _describe(stretch: Stretch) -> str:
+    span = f"frames {stretch.first}-{stretch.last}" if len(stretch) > 1 else f"frame {stretch.last}"
+    if stretch.lost in (0, len(stretch)):
+        return f"  {stretch.id}: {span} {'lost' if stretch.lost else 'doubtful'}"
+    return f"  {stretch.id}: {span} doubtful, lost on {stretch.lost} of them"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -1,0 +1,73 @@
+"""H.264 in MP4, as browsers play it."""
+
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
+
+from lassotrack.media.source import Image
+
+_TICK = Fraction(1, 90_000)
+_BT709 = 1  # FFmpeg's number for it as a matrix, as primaries and as a transfer curve
+
+
+class Encoder:
+    """Encodes BGR uint8 images at the times given: yuv420p, with the index at the front."""
+
+    def __init__(self, path: Path, rate: Fraction, pixel_aspect: Fraction = Fraction(1)) -> None:
+        self._container = av.open(
+            f"file:{path.absolute()}", "w", format="mp4", options={"movflags": "+faststart"}
+        )
+        # Without B-frames, packets leave in display order, and uneven timing survives exactly.
+        options = {"preset": "veryfast", "crf": "20", "bf": "0", "rc-lookahead": "4"}
+        self._stream = self._container.add_stream("libx264", rate=rate, options=options)
+        context = self._stream.codec_context
+        context.pix_fmt, context.sample_aspect_ratio = "yuv420p", pixel_aspect
+        context.time_base = self._stream.time_base = _TICK
+        context.colorspace = context.color_primaries = context.color_trc = _BT709
+        context.color_range = ColorRange.MPEG
+        context.thread_count = 2  # memory grows with threads, and tracking is the slower part
+        self._reformatter = VideoReformatter()
+        self._origin = 0.0
+        self._stamp = -1
+        self._duration = max(round(1 / (rate * _TICK)), 1)
+        self.count = 0
+
+    def add(self, image: Image, time: float) -> None:
+        height, width = image.shape[:2]
+        if height % 2 or width % 2:  # yuv420p needs even sides; padding keeps coordinates
+            image = np.pad(image, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
+        if not self.count:
+            self._stream.height, self._stream.width = image.shape[:2]
+            self._origin = time
+        picture = self._reformatter.reformat(
+            av.VideoFrame.from_ndarray(image, format="bgr24"),
+            self._stream.width,
+            self._stream.height,
+            "yuv420p",
+            dst_colorspace=Colorspace.ITU709,
+            dst_color_range=ColorRange.MPEG,
+        )
+        self._stamp = max(round((time - self._origin) / _TICK), self._stamp + 1)
+        picture.pts, picture.time_base = self._stamp, _TICK
+        self._encode(picture)
+        self.count += 1
+
+    def close(self) -> None:
+        """Complete the file."""
+        if self.count:
+            self._encode(None)
+        self._container.close()
+
+    def abandon(self) -> None:
+        """Let go of a file that cannot be completed."""
+        with suppress(OSError, av.FFmpegError):
+            self._container.close()
+
+    def _encode(self, picture: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(picture):
+            packet.duration = self._duration  # the muxer uses it only for the last frame
+            self._container.mux(packet)

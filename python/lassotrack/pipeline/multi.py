@@ -1,0 +1,79 @@
+"""Many objects on the same frames."""
+
+import itertools
+import operator
+from collections.abc import Hashable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from lassotrack.media.source import Image
+from lassotrack.trackers import DEFAULT_METHOD, Result, Tracker, create
+
+MAX_OBJECTS = 2000
+
+
+class MultiTracker:
+    """One tracker for each object, updated in parallel. Objects may come and go at any frame.
+
+    Every object gets the track that it would get alone, whatever the number of threads. Up to
+    `threads` objects are updated at a time, each on `threads_each` threads.
+    """
+
+    def __init__(
+        self,
+        method: str = DEFAULT_METHOD,
+        *,
+        seed: int = 0,
+        threads: int = 1,
+        threads_each: int = 1,
+        **options: Any,
+    ) -> None:
+        create(method, seed=seed, threads=threads, **options)  # refuses bad settings now
+        self._settings = {"method": method, "seed": seed, "threads": threads_each, **options}
+        self._threads = operator.index(threads)
+        self._trackers: dict[Hashable, Tracker] = {}
+        self._used: set[Hashable] = set()
+
+    @property
+    def ids(self) -> list[Hashable]:
+        """The objects being followed, oldest first."""
+        return list(self._trackers)
+
+    def __len__(self) -> int:
+        return len(self._trackers)
+
+    def __contains__(self, id: Hashable) -> bool:
+        return id in self._trackers
+
+    def add(self, frame: Image, box: Any, id: Hashable | None = None) -> Hashable:
+        """Start following `box` of `frame`; the next `update` takes the frame after it.
+
+        Returns the id. If none is given it is the first of 1, 2, 3… that no object has had.
+        """
+        if id is None:
+            id = next(number for number in itertools.count(1) if number not in self._used)
+        if id in self._trackers:
+            raise ValueError(f"there already is an object {id!r}: remove it first")
+        if len(self._trackers) >= MAX_OBJECTS:
+            raise ValueError(f"too many objects: the limit is {MAX_OBJECTS}")
+        tracker = create(**self._settings)
+        tracker.init(frame, box)
+        self._trackers[id] = tracker
+        self._used.add(id)
+        return id
+
+    def remove(self, id: Hashable) -> None:
+        if id not in self._trackers:
+            raise KeyError(f"there is no object {id!r}")
+        del self._trackers[id]
+
+    def update(self, frame: Image) -> dict[Hashable, Result]:
+        """Each object's result on the next frame, oldest object first."""
+        trackers = dict(self._trackers)
+        workers = min(self._threads, len(trackers))
+        if workers < 2:
+            return {id: tracker.update(frame) for id, tracker in trackers.items()}
+        # Threads that live for one frame cost little, and leave nothing to close, pickle or fork.
+        with ThreadPoolExecutor(workers) as pool:
+            results = pool.map(lambda tracker: tracker.update(frame), trackers.values())
+            return dict(zip(trackers, results, strict=True))
