@@ -2,7 +2,6 @@
 
 import math
 import os
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -35,11 +34,11 @@ def read_boxes(
     return boxes
 
 
-def write_boxes(path: str | os.PathLike[str], boxes: ArrayLike, origin: int = 0) -> None:
-    """Write boxes counted from 0 as comma-separated rows counted from `origin`."""
+def format_boxes(boxes: ArrayLike, origin: int = 0) -> str:
+    """A box file's text: boxes counted from 0 as comma-separated rows counted from `origin`."""
     shifted = np.asarray(boxes, dtype=np.float64).reshape(-1, 4) + np.array([origin, origin, 0, 0])
     lines = (",".join(_format(value) for value in box) for box in shifted.tolist())
-    Path(path).write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+    return "".join(line + "\n" for line in lines)
 
 
 def _as_box(values: list[float]) -> list[float]:

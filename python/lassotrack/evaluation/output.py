@@ -1,0 +1,52 @@
+"""The files in an evaluation's output folder."""
+
+import importlib.util
+import json
+import tempfile
+from pathlib import Path
+
+from lassotrack.evaluation.experiment import Case, Seed
+from lassotrack.evaluation.page import render_page
+from lassotrack.evaluation.report import Report
+from lassotrack.evaluation.results import folder_name, write_track
+from lassotrack.evaluation.store import replace_file
+
+
+def check_output(out: Path, methods: list[str], inputs: list[Path]) -> None:
+    """Find out before the runs, not after, whether the output can be written."""
+    if out.exists() and not out.is_dir():
+        raise ValueError(f"{out} is a file; the output is a folder")
+    for method in methods:
+        boxes = (out / "boxes" / folder_name(method)).resolve()
+        for folder in inputs:
+            if folder.resolve().is_relative_to(boxes):
+                raise ValueError(f"{method} would overwrite the results in {folder}: rename it")
+    try:
+        tempfile.TemporaryFile(dir=next(p for p in (out, *out.parents) if p.exists())).close()
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(out)) from None
+
+
+def write_output(
+    out: Path, report: Report, cases: list[Case], trackers: dict[str, list[Seed]]
+) -> None:
+    """The numbers go first, so that trouble with a picture cannot cost them."""
+    text = json.dumps(report.summary, indent=1, allow_nan=False)
+    replace_file(out / "summary.json", f"{text}\n".encode())
+    for case in cases:
+        for (tracker, seed), outcomes in case.outcomes.items():
+            if seed is None or case.sequence is None:
+                continue
+            folder = out / "boxes" / folder_name(tracker)
+            if len(trackers[tracker]) > 1:
+                folder /= f"seed-{seed}"
+            for trial, outcome in zip(case.trials, outcomes, strict=True):
+                write_track(folder, case.entry.name, case.sequence, trial, outcome)
+    page = render_page(report, cases, {name: seeds[0] for name, seeds in trackers.items()})
+    replace_file(out / "report.html", page.encode(errors="replace"))
+    if importlib.util.find_spec("matplotlib"):
+        from lassotrack.evaluation.plots import write_plots
+
+        write_plots(report, out / "plots")
+    else:
+        report.notes.append("For the plots as PNG and PDF: pip install 'lassotrack[plot]'")

@@ -1,0 +1,69 @@
+"""One run of one tracker: the unit of work that is sent to a worker."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+import lassotrack
+from lassotrack.evaluation.clips import Clip
+from lassotrack.evaluation.measures import Track
+from lassotrack.evaluation.methods import Method
+from lassotrack.evaluation.protocols import Trial
+from lassotrack.evaluation.sequence import has_box
+from lassotrack.formats.boxes import DECIMALS
+
+# A track, or the reason why there is none.
+Outcome = Track | str
+
+
+@dataclass(frozen=True)
+class Run:
+    method: Method
+    seed: int
+    clip: Clip
+    trial: Trial
+    release: str  # of the lassotrack that asks for the run
+
+
+def execute(run: Run) -> Outcome:
+    if run.release != lassotrack.__version__:
+        return f"a worker has lassotrack {lassotrack.__version__}, not {run.release}"
+    trial = run.trial
+    count = trial.stop - trial.start
+    boxes, visible, seconds = np.empty((count, 4)), np.ones(count, bool), np.empty(count)
+    place = ""
+    try:
+        tracker = run.method.create(run.seed)
+        for row, frame in enumerate(run.clip.frames(trial.start, trial.stop)):
+            place = f"frame {trial.start + row}: "
+            if row == 0:
+                boxes[0] = box = trial.first_box(*frame.image.shape[:2])
+                if type(tracker).__module__ == "cv2":  # its trackers refuse floats
+                    box = (round(box[0]), round(box[1]), round(box[2]), round(box[3]))
+            began = time.perf_counter()
+            answer = tracker.update(frame.image) if row else tracker.init(frame.image, box)
+            seconds[row] = time.perf_counter() - began
+            if row:
+                boxes[row], visible[row] = _read_answer(answer)
+            place = ""
+    except Exception as error:  # whatever a tracker raises must cost no other run
+        kind = "" if isinstance(error, ValueError | OSError) else f"{type(error).__name__}: "
+        return place + kind + " ".join(str(error).split())
+    # Rounded as in the box files, so that scoring those files gives the same numbers.
+    return Track(boxes.round(DECIMALS), visible & has_box(boxes), seconds)
+
+
+def _read_answer(answer: Any) -> tuple[Any, bool]:
+    """The box and visibility in a `Result`, in OpenCV's `(found, box)`, a bare box or None."""
+    box, visible = answer, True
+    if hasattr(answer, "box"):
+        box, visible = answer.box, bool(getattr(answer, "visible", True))
+    elif isinstance(answer, tuple | list) and len(answer) == 2:
+        visible, box = bool(answer[0]), answer[1]
+    if box is None:
+        return np.nan, False
+    if np.shape(box) != (4,):
+        raise ValueError(f"update returned {answer!r}, not a box (x, y, w, h)")
+    return box, visible

@@ -1,0 +1,67 @@
+"""Finished runs on disk, each under a digest of everything that decides its result."""
+
+import functools
+import hashlib
+import io
+import os
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+import lassotrack
+from lassotrack.evaluation.measures import Track
+from lassotrack.evaluation.runs import Run
+
+_FORMAT = 1
+
+
+class RunStore:
+    """With no folder, or for a method with no version, nothing is kept."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+
+    def load(self, run: Run) -> Track | None:
+        if (path := self._path(run)) is None:
+            return None
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+                return Track(arrays["boxes"], arrays["visible"], arrays["seconds"])
+        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+            return None  # missing or damaged: the run is made again
+
+    def save(self, run: Run, track: Track) -> None:
+        if (path := self._path(run)) is not None:
+            buffer = io.BytesIO()
+            np.savez(buffer, **vars(track))
+            replace_file(path, buffer.getvalue())
+
+    def _path(self, run: Run) -> Path | None:
+        if self._folder is None or run.method.version is None:
+            return None
+        method = (run.method.name, run.method.version, run.seed)
+        identity = (_FORMAT, run.release, code_digest(), method, run.clip, run.trial)
+        return self._folder / f"{hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]}.npz"
+
+
+@functools.cache
+def code_digest() -> str:
+    """Tells apart two builds with one version number, as when a tracker is being edited."""
+    digest = hashlib.sha256()
+    for folder in lassotrack.__path__:
+        for path in sorted(Path(folder).rglob("*")):
+            if path.suffix in (".py", ".so", ".pyd"):
+                digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """An interruption or a full disk leaves the earlier file whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
