@@ -69,9 +69,9 @@ def render() -> Iterator[Shot]:
     for frame in range(LENGTH):
         along = frame / (LENGTH - 1)
         canvas = _panned(far, 0.3 * _PAN * along)
-        for sprite, (_, first, last, height) in zip(others, _OTHERS, strict=True):
+        for sprite, (_, first, last, tall) in zip(others, _OTHERS, strict=True):
             x, y = np.add(first, along * np.subtract(last, first))
-            _place(canvas, sprite, x, y + 4 * np.sin(frame / 19 + height), height)
+            _place(canvas, sprite, x, y + 4 * np.sin(frame / 19 + tall), tall)
         x, y, height = _target_pose(frame)
         front = np.zeros_like(canvas)
         _place(front, airship, 330 - 9 * (frame - 70), 128, 44)

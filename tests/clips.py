@@ -1,0 +1,83 @@
+"""Tiny clips with known content, and a tracker simple enough to be exactly right on them."""
+
+from fractions import Fraction
+
+import av
+import numpy as np
+
+from lassotrack.geometry import box_corners
+from lassotrack.trackers import Result
+
+SIDE = 16
+
+
+def numbered_image(index, size=(96, 64)):
+    """An image whose top stripe spells `index` in bits that survive compression."""
+    image = np.random.default_rng(index // 4).integers(90, 160, (size[1], size[0], 3), np.uint8)
+    for bit in range(12):
+        image[:8, 8 * bit : 8 * bit + 8] = 255 * (index >> bit & 1)
+    return image
+
+
+def number_of(image):
+    return sum(int(image[2:6, 8 * bit + 2 : 8 * bit + 6].mean() > 127) << bit for bit in range(12))
+
+
+def square_box(index, lane=0):
+    """Where the square of a lane is: it goes back and forth, a pixel a frame."""
+    return (4.0 + abs((index + 10 * lane) % 120 - 60), 12.0 + 24 * lane, SIDE, SIDE)
+
+
+def squares(count, lanes=1, hidden=(), size=(96, 64)):
+    """Bright textured squares on a dark ground. That of lane 0 is missing on `hidden` frames."""
+    texture = np.random.default_rng(0).integers(170, 256, (4, 4, 3)).repeat(4, 0).repeat(4, 1)
+    for index in range(count):
+        image = np.full((size[1], size[0], 3), 20, np.uint8)
+        for lane in range(index in hidden, lanes):
+            x, y, _, _ = map(int, square_box(index, lane))
+            image[y : y + SIDE, x : x + SIDE] = texture
+        yield image
+
+
+def write_video(path, images, *, codec="libx264", options=None, millis=None, muxing=None):
+    """25 frames a second, or at the times `millis`; by default with B-frames and short GOPs."""
+    if options is None:
+        options = {"x264-params": "keyint=12:scenecut=0:bframes=3:b-adapt=0:threads=1"}
+    with av.open(f"file:{path}", "w", options=muxing or {}) as container:
+        stream = container.add_stream(codec, rate=25, options=options)
+        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        if millis is not None:
+            stream.codec_context.time_base = Fraction(1, 1000)
+        for index, image in enumerate(images):
+            if index == 0:
+                stream.height, stream.width = image.shape[:2]
+            frame = av.VideoFrame.from_ndarray(image, format="bgr24")
+            frame.pts = index if millis is None else int(millis[index])
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode(None))
+    return path
+
+
+def truncate(path, share=0.6):
+    data = path.read_bytes()
+    path.write_bytes(data[: int(len(data) * share)])
+    return path
+
+
+class SquareTracker:
+    """Finds the bright square in the rows of its first box."""
+
+    def __init__(self, method=None, **settings):
+        self.box = None
+
+    def init(self, frame, box):
+        self.box = tuple(box)
+
+    def update(self, frame):
+        _, y, w, h = self.box
+        columns = np.flatnonzero(frame[int(y + h / 2)].mean(axis=-1) > 110)
+        if found := bool(len(columns)):
+            self.box = (float(columns[0]), y, w, h)
+        return Result(
+            box=self.box, visible=found, confidence=0.9 * found, corners=box_corners(self.box)
+        )

@@ -1,0 +1,135 @@
+import csv
+import os
+import shutil
+import subprocess
+
+import av
+import numpy as np
+import pytest
+from clips import square_box, squares, truncate, write_video
+
+from lassotrack.media import DamagedSource, StreamSource, open_source
+from lassotrack.pipeline import Stretch, track
+
+pytestmark = pytest.mark.usefixtures("exact")
+BOX = square_box(0)
+
+
+@pytest.fixture(autouse=True)
+def in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def frames_in(path):
+    with open(path) as file:
+        return [int(row["frame"]) for row in csv.DictReader(file)]
+
+
+def test_success_replaces_the_earlier_result_and_lists_lost_stretches(tmp_path):
+    (tmp_path / "boxes.csv").write_text("earlier")
+    summary = track(squares(40, hidden={5, 6, 8, 30}), BOX).save("boxes.csv")
+    assert frames_in("boxes.csv") == list(range(40))
+    assert os.listdir() == ["boxes.csv"]
+    assert (summary.rows, summary.frames) == (40, range(40))
+    assert summary.stretches == [Stretch("1", 5, 8, lost=3), Stretch("1", 30, 30, lost=1)]
+
+
+def test_failures_keep_their_rows_and_every_earlier_result(tmp_path):
+    path = truncate(write_video(tmp_path / "clip.avi", squares(60), codec="mjpeg", options={}))
+    for mark in ("", ".partial", ".partial-2"):
+        before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+        with pytest.raises(DamagedSource) as caught:
+            track(path, BOX).save("boxes.csv", overlay="out.mp4")
+        assert f"in boxes{mark}.csv and" in caught.value.__notes__[0]
+        assert frames_in(f"boxes{mark}.csv") == list(range(caught.value.frame))
+        assert open_source(f"out{mark}.mp4").length() == caught.value.frame
+        assert all(file.read_bytes() == data for file, data in before.items())
+
+
+def test_a_failure_without_rows_leaves_nothing():
+    with pytest.raises(ValueError, match="no frame 9"):
+        track(squares(3), BOX, at=9).save("boxes.xml", overlay="out.mp4")
+    with pytest.raises(FileNotFoundError, match=r"nowhere/out\.mp4"):
+        track(squares(3), BOX).save("boxes.csv", overlay="nowhere/out.mp4")
+    assert not os.listdir()
+
+
+@pytest.mark.parametrize(
+    "outputs",
+    [
+        {"overlay": "clip.mp4"},
+        {"overlay": "soft.mp4"},
+        {"overlay": "hard.mp4"},
+        {"output": "./keys.csv"},
+        {"output": "clip.mp4", "format": "csv"},
+        {"output": "new.mp4", "format": "csv", "overlay": "new.mp4"},
+    ],
+)
+def test_an_output_never_overwrites_an_input(tmp_path, outputs):
+    write_video(tmp_path / "clip.mp4", squares(3))
+    os.symlink("clip.mp4", "soft.mp4")
+    os.link("clip.mp4", "hard.mp4")
+    (tmp_path / "keys.csv").write_text("frame,id,x,y,w,h\n0,1,64,12,16,16\n")
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    with pytest.raises(ValueError, match="would overwrite"):
+        track("clip.mp4", keyframes="keys.csv").save(**outputs)
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_link_is_written_through(tmp_path):
+    (tmp_path / "real.csv").write_text("earlier")
+    os.symlink("real.csv", "link.csv")
+    track(squares(3), BOX).save("link.csv")
+    assert os.path.islink("link.csv")
+    assert frames_in("real.csv") == [0, 1, 2]
+
+
+def test_the_overlay_keeps_uneven_timing(tmp_path):
+    millis = np.cumsum([0] + [20, 95, 33] * 7)
+    path = write_video(tmp_path / "clip.mkv", squares(22), millis=millis)
+    track(path, square_box(10), at=10, start=2).save(overlay="out.mp4")
+    times = [frame.time for frame in open_source("out.mp4").frames()]
+    assert times == pytest.approx((millis[2:] - millis[2]) / 1000)
+
+
+def test_the_overlay_shows_held_and_lost_boxes():
+    frames = StreamSource(squares(8, hidden={6}, size=(200, 120)), rate=10)
+    track(frames, square_box(2), at=2).save(overlay="out.mp4")
+    shown = list(open_source("out.mp4").frames())
+    assert shown[-1].time == pytest.approx(0.7)
+    green, red = (
+        [(frame.image[..., channel] - frame.image.mean(axis=2) > 60).sum() for frame in shown]
+        for channel in (1, 2)
+    )
+    assert [count > 100 for count in red] == [index == 6 for index in range(8)]
+    assert [count > 100 for count in green] == [index != 6 for index in range(8)]
+
+
+def test_an_odd_sized_overlay_is_what_browsers_need(tmp_path):
+    track(squares(10, size=(319, 191)), BOX).save(overlay="out.mp4")
+    with av.open("out.mp4") as container:
+        video = container.streams.video[0].codec_context
+        assert (video.name, video.pix_fmt) == ("h264", "yuv420p")
+        assert (video.width, video.height) == (320, 192)
+    data = (tmp_path / "out.mp4").read_bytes()
+    assert data.index(b"moov") < data.index(b"mdat")
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_the_overlay_plays_in_chromium(tmp_path):
+    track(squares(15, size=(319, 191)), BOX).save(overlay="out.mp4")
+    page = tmp_path / "page.html"
+    page.write_text(
+        '<video src="out.mp4" autoplay muted onerror="console.log(`played nothing`)" onended="'
+        'console.log(`played ${this.videoWidth}x${this.videoHeight} for ${this.currentTime}`)">'
+    )
+    flags = (
+        "--headless --no-sandbox --disable-gpu --enable-logging=stderr --no-first-run "
+        "--disable-background-networking --disable-component-update --no-proxy-server"
+    )
+    command = ["timeout", "60", "chromium", *flags.split(), "--host-resolver-rules=MAP * ~NOTFOUND"]
+    command += [f"--user-data-dir={tmp_path / 'profile'}", page.as_uri()]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as browser:
+        outcome = next((line for line in browser.stderr if "played" in line), "")
+        browser.terminate()
+    assert "played 320x192 for 0.5" in outcome
