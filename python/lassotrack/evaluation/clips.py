@@ -34,10 +34,10 @@ class Clip:
         if count != stop:
             raise _mismatch(self.path, source.length() or 0, self.offset + self.length)
 
-    def pick(self, frames: Iterable[int]) -> Iterator[tuple[int, Image]]:
+    def pick(self, frames: Iterable[int]) -> Iterator[Image]:
         source = open_source(self.path)
-        for frame in sorted(frames):
-            yield frame, source.frame(self.offset + frame).image
+        for frame in frames:
+            yield source.frame(self.offset + frame).image
 
 
 def find_media(folder: Path) -> list[Path]:

@@ -7,11 +7,12 @@ from numpy.typing import ArrayLike
 
 _RESAMPLES = 10_000
 _BATCH = 500
+_FEWEST_SEQUENCES = 5  # resampling fewer gives an interval that is far too narrow
 
 
 @dataclass(frozen=True)
 class Difference:
-    """A mean difference and its 95% interval. One sequence gives no interval."""
+    """A mean difference and its 95% interval, which needs at least five sequences."""
 
     mean: float
     low: float | None
@@ -28,7 +29,7 @@ def paired_bootstrap(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Diff
     if a.ndim != 1 or a.shape != b.shape or not a.size:
         raise ValueError(f"need two equally long lists of scores, not {a.shape} and {b.shape}")
     differences = a - b
-    if a.size == 1:
+    if a.size < _FEWEST_SEQUENCES:
         return Difference(float(differences[0]), None, None)
     random = np.random.default_rng(seed)
     batches = range(_RESAMPLES // _BATCH)

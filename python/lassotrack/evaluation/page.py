@@ -1,8 +1,12 @@
 """The HTML report: one file, with no script and nothing to fetch."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
+from operator import itemgetter
+
+import numpy as np
 
 from lassotrack.evaluation import failures
 from lassotrack.evaluation.charts import curve_chart, legend_key, overlap_chart, stroke
@@ -10,7 +14,7 @@ from lassotrack.evaluation.curves import KINDS, Style, attributes, panel, styles
 from lassotrack.evaluation.experiment import Case, Seed
 from lassotrack.evaluation.measures import Track, Values, frame_errors, scored_boxes
 from lassotrack.evaluation.report import Grid, Report
-from lassotrack.evaluation.sequence import Boxes
+from lassotrack.evaluation.sequence import Boxes, Sequence
 
 _MAX_PICTURES = 600  # in all, about 12 kB each
 _MAX_PICTURES_A_SEQUENCE = 12
@@ -35,7 +39,9 @@ def render_page(report: Report, cases: list[Case], seeds: dict[str, Seed]) -> st
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(report.title)}</title><style>{style}</style></head><body>",
         "<h1>Tracking evaluation</h1>",
+        '<div class="problems">',
         *(f'<p class="failed">{escape(line)}</p>' for line in report.failure_lines()),
+        "</div>",
         *(f"<p>{escape(note)}</p>" for note in report.notes),
         *map(_table, report.overview()),
         _plots([curve_chart(panel(report, kind)) for kind in KINDS]),
@@ -94,25 +100,21 @@ def _sequence(report: Report, case: Case, seeds: dict[str, Seed], allowance: int
         lines.append(f"<li>{legend_key(label, style)}{escape(remark)}</li>")
     series = [(trace.style, trace.overlaps, trace.failures) for trace in traces]
     chart = overlap_chart(trial.start, sequence.absent[trial.start : trial.stop], series)
-    # Every tracker's first failure comes before any tracker's second.
-    ranked = [(n, frame, trace) for trace in traces for n, frame in enumerate(trace.failures)]
-    shown = sorted(ranked, key=lambda item: item[0])[:allowance]
-    pictures = failures.pictures(sequence, {frame for _, frame, _ in shown})
-    figures = "".join(
-        _figure(pictures[frame], frame, sequence.truth[frame], trace, frame - trial.start)
-        for _, frame, trace in sorted(shown, key=lambda item: item[1])
-        if frame in pictures
-    )
+    figures = "".join(_figures(sequence, trial.start, traces, allowance))
     return f'{chart}<ul>{"".join(lines)}</ul><div class="pictures">{figures}</div>'
 
 
-def _figure(picture: failures.Picture, frame: int, truth: Boxes, trace: _Trace, row: int) -> str:
-    rectangle = '<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" {}/>'
-    size = f'width="{picture.width}" height="{picture.height}"'
-    return (
-        f'<figure><svg viewBox="0 0 {picture.width} {picture.height}">'
-        f'<image {size} href="{picture.uri}"/>'
-        + rectangle.format(*truth, 'class="truth"')
-        + rectangle.format(*trace.boxes[row], stroke(trace.style, 2))
-        + f"</svg><figcaption>{escape(trace.name)}, frame {frame}</figcaption></figure>"
-    )
+def _figures(sequence: Sequence, start: int, traces: list[_Trace], allowance: int) -> Iterator[str]:
+    # Every tracker's first failure is chosen before any tracker's second.
+    ranked = [(n, frame, trace) for trace in traces for n, frame in enumerate(trace.failures)]
+    shown = sorted(sorted(ranked, key=itemgetter(0))[:allowance], key=itemgetter(1))
+    wanted = [(f, np.array([sequence.truth[f], trace.boxes[f - start]])) for _, f, trace in shown]
+    place = 'x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}"'.format
+    pictures = failures.pictures(sequence, wanted)
+    for picture, (frame, (truth, box)), (_, _, trace) in zip(pictures, wanted, shown, strict=False):
+        yield (
+            f'<figure><svg viewBox="{" ".join(map(str, picture.view))}">'
+            f'<image {place(*picture.view)} href="{picture.uri}"/>'
+            f'<rect {place(*truth)} class="truth"/><rect {place(*box)} {stroke(trace.style, 2)}/>'
+            f"</svg><figcaption>{escape(trace.name)}, frame {frame}</figcaption></figure>"
+        )

@@ -1,0 +1,58 @@
+import pytest
+
+from lassotrack.formats.keyframes import Keyframe, read_keyframes
+
+HEADER = "frame,id,x,y,w,h\n"
+
+
+def read(tmp_path, text):
+    path = tmp_path / "keys.csv"
+    path.write_bytes(text.encode())
+    return read_keyframes(path)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER + "0,007,10.5,20,30,40\n12,Zoë B,1,2,3,4",
+        "\ufeffKeys;;\r\n\r\nID;Frame;H;W;Y;X\r\n007;0;40;30;20;10,5\r\n"
+        ";;;\r\nZoë B;12,0;4;3;2;1\r\n",
+        'frame id  x y w h\n0   007 10.5 20 30 40\n12 "Zoë B" 1 2 3 4\n',
+        "frame\tid\tx\ty\twidth\theight\tnote\n0\t007\t10.5\t20\t30\t40\n"
+        "12\tZoë B\t1\t2\t3\t4\ta,b",
+        "frame,time,id,x,y,w,h,confidence,visible\n0,0,007,10.5,20,30,40,1,1\n"
+        "12,0.4,Zoë B,1,2,3,4,0.5,0\n12,0.4,Zoë B,1,2,3,4,0.5,0\n",
+    ],
+)
+def test_every_spelling_reads_as_the_clean_file(tmp_path, text):
+    expected = [Keyframe(0, "007", (10.5, 20, 30, 40)), Keyframe(12, "Zoë B", (1, 2, 3, 4))]
+    assert read(tmp_path, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"),
+    [("'=1+1", "=1+1"), ("''=1", "'=1"), ("'tis", "'tis"), ("<b>", "<b>"), ('"a,""b"', 'a,"b')],
+)
+def test_ids_stay_text(tmp_path, cell, name):
+    assert read(tmp_path, f"{HEADER}0,{cell},1,2,3,4\n")[0].id == name
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("\nframe,x,y,w,h\n0,1,2,3,4\n", "line 2: expected a header"),
+        (HEADER, "no keyframes"),
+        ("frame,id,x,X,y,w,h\n", "two columns are called 'x'"),
+        (HEADER + "0,a,10,5,20,30,40\n", "line 2: 7 cells under a header of 6"),
+        (HEADER + "\n1.5,a,1,2,3,4\n", "line 3: frame '1.5' must be a whole number"),
+        (HEADER + "-1,a,1,2,3,4\n", "line 2: frame '-1'"),
+        (HEADER + "nan,a,1,2,3,4\n", "line 2: frame 'nan'"),
+        (HEADER + "0,,1,2,3,4\n", "line 2: the id is empty"),
+        (HEADER + "0,a,1,2,0,4\n", "line 2: box .* too small"),
+        (HEADER + "0,a,1,two,3,4\n", "line 2: 'two' is not a number"),
+        (HEADER + "0,a,1,2,3,4\n0,a,2,2,3,4\n", "line 3: 'a' already has .* at line 2"),
+    ],
+)
+def test_bad_input_names_its_line(tmp_path, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(tmp_path, text)
