@@ -1,0 +1,66 @@
+cmake_minimum_required(VERSION 3.21)
+project(lassotrack LANGUAGES CXX)
+
+option(LASSOTRACK_PYTHON "Build the Python extension modules" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+find_package(Threads REQUIRED)
+
+# The core is built once for each CPU level, and each build goes into a module of its own: two
+# levels in one binary would share Eigen's inline functions, and crash or lose the gain.
+set(levels generic)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT CMAKE_OSX_ARCHITECTURES MATCHES "arm64")
+  list(APPEND levels avx2)
+endif()
+
+file(GLOB core_sources CONFIGURE_DEPENDS
+  cpp/base/*.cpp cpp/image/*.cpp cpp/coding/*.cpp cpp/features/*.cpp
+  cpp/learning/*.cpp cpp/likelihood/*.cpp cpp/filter/*.cpp)
+
+foreach(level IN LISTS levels)
+  add_library(core_${level} STATIC EXCLUDE_FROM_ALL ${core_sources})
+  target_include_directories(core_${level} PUBLIC cpp)
+  target_include_directories(core_${level} SYSTEM PUBLIC cpp/third_party/eigen)
+  target_compile_definitions(core_${level} PUBLIC EIGEN_DONT_PARALLELIZE)
+  target_link_libraries(core_${level} PUBLIC Threads::Threads)
+  if(MSVC)
+    target_compile_options(core_${level} PUBLIC /utf-8 /bigobj $<$<STREQUAL:${level},avx2>:/arch:AVX2>)
+  else()
+    # The two math flags let loops with square roots and comparisons vectorise. Unlike -ffast-math,
+    # they keep every NaN check.
+    target_compile_options(core_${level} PUBLIC -Wall -Wextra -fno-math-errno -fno-trapping-math
+      $<$<CXX_COMPILER_ID:GNU>:-Wno-ignored-attributes>
+      "$<$<STREQUAL:${level},avx2>:-mavx2;-mfma>")
+  endif()
+endforeach()
+
+if(LASSOTRACK_PYTHON)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+
+  python_add_library(_cpu MODULE WITH_SOABI cpp/bindings/cpu.cpp)
+  if("avx2" IN_LIST levels)
+    target_compile_definitions(_cpu PRIVATE LASSOTRACK_HAS_AVX2_BUILD)
+  endif()
+  install(TARGETS _cpu DESTINATION lassotrack/_native)
+
+  file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
+  list(FILTER binding_sources EXCLUDE REGEX "/cpu\\.cpp$")
+  foreach(level IN LISTS levels)
+    pybind11_add_module(_${level} NO_EXTRAS ${binding_sources})
+    target_compile_definitions(_${level} PRIVATE LASSOTRACK_MODULE=_${level})
+    target_link_libraries(_${level} PRIVATE core_${level})
+    if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+      target_link_options(_${level} PRIVATE
+        "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cpp/bindings/exports.map")
+    endif()
+    install(TARGETS _${level} DESTINATION lassotrack/_native)
+  endforeach()
+endif()

@@ -1,0 +1,43 @@
+// Matrix products for a right-hand side that is used many times, or is already laid out well.
+// Eigen's product repacks both sides on every call, which dominates at our sizes. Here every output
+// row is also computed the same way wherever it lies, so results do not depend on how a batch is
+// split between threads.
+#pragma once
+
+#include "base/simd.hpp"
+
+namespace lassotrack {
+
+// Columns handled at a time.
+template <class Scalar>
+inline constexpr Index kPanel = 2 * kLanes<Scalar>;
+
+template <class Scalar>
+struct Strided {
+  Scalar* data;
+  Index stride;  // between rows
+};
+
+// product = left · right, of sizes (rows × depth) and (depth × cols); cols is a multiple of kPanel.
+// `panel_stride` separates one panel of `right` from the next.
+template <class Scalar>
+void multiply(Strided<const Scalar> left, Strided<const Scalar> right, Strided<Scalar> product,
+              Index rows, Index depth, Index cols, Index panel_stride = kPanel<Scalar>);
+
+// Atoms packed for taking their inner products with many signals.
+template <class Scalar>
+class PackedAtoms {
+ public:
+  explicit PackedAtoms(MatrixIn<Scalar> atoms);
+
+  Index count() const { return count_; }
+
+  // Row i of the result starts with the inner products of signal i; the padding after is zero.
+  Matrix<Scalar> correlate(MatrixIn<Scalar> signals) const;
+
+ private:
+  Index count_, dim_;
+  Matrix<Scalar> panels_;
+};
+
+}  // namespace lassotrack

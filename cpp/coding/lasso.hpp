@@ -1,0 +1,53 @@
+// The lasso:  minimise ½·c·G·cᵀ − c·bᵀ + lam·‖c‖₁,  optionally over c ≥ 0.
+//
+// With G = D·Dᵀ + l2·I and b = x·Dᵀ this is ½‖x − cD‖² + lam‖c‖₁ + ½·l2‖c‖². It is solved along
+// the LARS path (Efron, Hastie, Johnstone and Tibshirani, 2004). Ties and dependent atoms can send
+// that path astray, so every answer is checked against the optimality conditions, and one that
+// fails is solved again by lasso_repair.hpp.
+#pragma once
+
+#include <optional>
+
+#include "coding/active_set.hpp"
+#include "coding/lasso_repair.hpp"
+
+namespace lassotrack {
+
+// Holds the scratch space for coding signals one after another. G must be finite, symmetric and
+// positive semi-definite to rounding, and may change between signals; b must be finite.
+template <class Scalar>
+class LassoSolver {
+ public:
+  LassoSolver(MatrixIn<Scalar> gram, LassoPenalty penalty);
+
+  // The result stays valid until the next call.
+  const SparseCode<Scalar>& solve(RowIn<Scalar> correlations);
+
+  // b − c·G for the last result.
+  const Row<Scalar>& residual_correlations() const { return residual_; }
+
+ private:
+  void follow_path(RowIn<Scalar> correlations);
+  Maximum<Scalar> next_entry() const;
+  Maximum<Scalar> next_exit() const;
+  void enter(Index atom);
+  void leave(Index slot);
+  bool is_optimal(RowIn<Scalar> correlations);
+
+  MatrixIn<Scalar> gram_;
+  LassoPenalty penalty_;
+  ActiveSet<Scalar> active_;
+  // Between two events on the path, offset + level · slope holds the inactive atoms' correlations
+  // with the residual and, in the slots, minus the code. `level` falls to lam.
+  Row<Scalar> offset_, slope_, signs_;
+  Row<Scalar> residual_;
+  SparseCode<Scalar> code_;
+  std::optional<LassoRepair<Scalar>> repair_;
+};
+
+// Codes every row of `signals` into the same row of `codes`.
+template <class Scalar>
+void lasso(MatrixIn<Scalar> signals, MatrixIn<Scalar> atoms, LassoPenalty penalty, double l2,
+           int threads, MatrixOut<Scalar> codes);
+
+}  // namespace lassotrack

@@ -1,0 +1,129 @@
+#include "coding/lasso_repair.hpp"
+
+#include "base/parallel.hpp"
+
+namespace lassotrack {
+
+template <class Scalar>
+LassoRepair<Scalar>::LassoRepair(MatrixIn<Scalar> gram, LassoPenalty penalty)
+    : gram_(gram), penalty_(penalty), active_(gram.rows()) {}
+
+template <class Scalar>
+void LassoRepair<Scalar>::solve(RowIn<Scalar> correlations, SparseCode<Scalar>& code) {
+  const Index atoms = gram_.rows();
+  const double tolerance = penalty_.tolerance(correlations);
+  active_.clear();
+  state_.setZero(active_.max_width());
+  signs_.setZero(atoms);
+  recompute(correlations);
+  // Each round starts from exact correlations, which clears the rounding of the one before.
+  for (int round = 0; round < 4; ++round) {
+    barred_.assign(atoms, false);
+    Index steps = 0;
+    for (Index atom; steps < 64 + 8 * atoms && (atom = most_violating(tolerance)) >= 0; ++steps) {
+      raise(atom);
+      if (steps % 64 == 63) poll_interrupt();
+    }
+    if (steps == 0) break;
+    refine(correlations);
+  }
+  code.clear();
+  for (const auto& [atom, slot] : active_.members()) {
+    const auto value = Scalar(-state_[slot]);
+    require(std::isfinite(value), "the codes overflow: X is too large for atoms this small");
+    if (value != 0) code.add(atom, value);
+  }
+}
+
+template <class Scalar>
+Index LassoRepair<Scalar>::most_violating(double tolerance) const {
+  Index worst = -1;
+  double largest = penalty_.lam + tolerance;
+  for (Index atom = 0; atom < gram_.rows(); ++atom) {
+    const double size = penalty_.positive ? state_[atom] : std::abs(state_[atom]);
+    if (size > largest && signs_[atom] == 0 && !barred_[atom]) largest = size, worst = atom;
+  }
+  return worst;
+}
+
+template <class Scalar>
+void LassoRepair<Scalar>::raise(Index atom) {
+  const double sign = std::copysign(1.0, state_[atom]);
+  const double noise = 4 * std::numeric_limits<Scalar>::epsilon() * gram_(atom, atom);
+  barred_[atom] = true;
+  if (!(noise > 0)) return;
+  double raised = 0;
+  for (;;) {
+    const double distance = active_.distance(gram_, atom);
+    const double pivot = std::sqrt(std::max(distance, noise));
+    const double* row = active_.add(gram_, atom, pivot);
+    const Index last = active_.size() - 1, slot = active_.members()[last].slot;
+
+    double step = std::max(0.0, sign * state_[atom] - penalty_.lam) / pivot;
+    Index blocker = -1;
+    for (Index i = 0; i < last; ++i) {
+      const auto& member = active_.members()[i];
+      const double shrinking = -sign * signs_[member.atom] * row[member.slot];
+      const double size = std::max(0.0, -signs_[member.atom] * state_[member.slot]);
+      if (size < step * shrinking) step = size / shrinking, blocker = i;
+    }
+    if (blocker < 0 && distance <= noise && raised == 0) {
+      active_.remove(last);  // in the span, yet replacing nothing: its violation is rounding
+      return;
+    }
+    state_[slot] = -raised;
+    active_.accumulate(state_.data(), -sign * step, row);
+    if (blocker < 0) break;
+    raised = -state_[slot];
+    drop(last);
+    drop(blocker);
+  }
+  signs_[atom] = sign;
+  barred_[atom] = false;
+}
+
+template <class Scalar>
+void LassoRepair<Scalar>::drop(Index position) {
+  const auto [atom, slot] = active_.members()[position];
+  state_[slot] = signs_[atom] = 0;
+  active_.remove(position);
+}
+
+// One step of iterative refinement on the active atoms' equations.
+template <class Scalar>
+void LassoRepair<Scalar>::refine(RowIn<Scalar> correlations) {
+  recompute(correlations);
+  for (Index i = 0; i < active_.size(); ++i) {
+    const Index atom = active_.members()[i].atom;
+    const double* row = active_.row(i);
+    const double error = state_[atom] - signs_[atom] * penalty_.lam;
+    // Row i leaves the atoms before it alone, so one pass in order is a forward substitution.
+    const double step = error / row[atom];
+    const auto flips = [&](const auto& member) {
+      return signs_[member.atom] * (state_[member.slot] - step * row[member.slot]) > 0;
+    };
+    const auto& members = active_.members();
+    if (std::isfinite(step) && std::none_of(members.begin(), members.end(), flips)) {
+      active_.accumulate(state_.data(), -step, row);
+    }
+  }
+  for (Index i = active_.size() - 1; i >= 0; --i) {
+    const auto& member = active_.members()[i];
+    if (signs_[member.atom] * state_[member.slot] >= 0) drop(i);
+  }
+  recompute(correlations);
+}
+
+template <class Scalar>
+void LassoRepair<Scalar>::recompute(RowIn<Scalar> correlations) {
+  auto residual = state_.head(gram_.rows());
+  residual = correlations.template cast<double>();
+  for (const auto& [atom, slot] : active_.members()) {
+    residual += state_[slot] * gram_.row(atom).template cast<double>();
+  }
+}
+
+template class LassoRepair<float>;
+template class LassoRepair<double>;
+
+}  // namespace lassotrack

@@ -1,0 +1,49 @@
+// The lasso of lasso.hpp by a dual active-set method (after Goldfarb and Idnani, 1983), in double
+// precision. Each step raises the most violating atom's coefficient until its condition holds,
+// dropping any atom that reaches zero on the way. The objective falls at every step, so ties do not
+// matter, and an atom in the span of the active ones simply takes the place of one of them.
+#pragma once
+
+#include <limits>
+
+#include "coding/active_set.hpp"
+
+namespace lassotrack {
+
+struct LassoPenalty {
+  double lam;
+  bool positive = false;
+
+  // How far an optimality condition may be off: a tenth of the accuracy that the docs promise, but
+  // no less than the rounding error in the correlations.
+  template <class Scalar>
+  double tolerance(RowIn<Scalar> correlations) const {
+    const double relative = sizeof(Scalar) == sizeof(float) ? 1e-3 : 1e-7;
+    const double rounding = 4 * std::numeric_limits<Scalar>::epsilon();
+    return std::max(relative * lam, rounding * correlations.cwiseAbs().maxCoeff());
+  }
+};
+
+template <class Scalar>
+class LassoRepair {
+ public:
+  LassoRepair(MatrixIn<Scalar> gram, LassoPenalty penalty);
+
+  void solve(RowIn<Scalar> correlations, SparseCode<Scalar>& code);
+
+ private:
+  Index most_violating(double tolerance) const;
+  void raise(Index atom);
+  void drop(Index position);
+  void refine(RowIn<Scalar> correlations);
+  void recompute(RowIn<Scalar> correlations);
+
+  MatrixIn<Scalar> gram_;
+  LassoPenalty penalty_;
+  ActiveSet<double> active_;
+  Row<double> state_;  // correlations with the residual and, in the slots, minus the code
+  Row<double> signs_;  // of the active atoms
+  std::vector<bool> barred_;
+};
+
+}  // namespace lassotrack

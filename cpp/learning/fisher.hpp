@@ -1,0 +1,23 @@
+// One-class dictionary learning with a Fisher term:
+//
+//   minimise ‖A − X·D‖² + l1·‖X‖₁ + fisher·(Σᵢ‖xᵢ − m‖² + eta·‖X‖²)  over unit atoms,
+//
+// where m is the mean code. With m fixed, each code is a lasso whose Gram matrix is
+// D·Dᵀ + fisher·(1 + eta)·I and whose correlations are aᵢ·Dᵀ + fisher·m. The mean of the new codes
+// can only lower the scatter further, and each atom's update is exact, so the objective never
+// rises.
+#pragma once
+
+#include "base/types.hpp"
+
+namespace lassotrack {
+
+struct FisherLoss {
+  double l1, fisher, eta;
+};
+
+// Alternates codes and atoms `iterations` times, in place. `codes` gives the first mean.
+void fisher_learn(MatrixIn<float> samples, MatrixOut<float> atoms, MatrixOut<float> codes,
+                  const FisherLoss& loss, Index iterations);
+
+}  // namespace lassotrack

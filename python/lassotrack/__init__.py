@@ -1,0 +1,36 @@
+"""Real-time object tracking on a CPU by sparse dictionary learning."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from lassotrack.coding import lasso, omp
+from lassotrack.learning.ksvd import ksvd
+from lassotrack.trackers import MjdlOptions, Result, Tracker, create, load
+
+if TYPE_CHECKING:
+    from lassotrack.evaluation import evaluate
+    from lassotrack.pipeline import MultiTracker, track
+
+__version__ = "0.1.0"
+__all__ = [
+    "MjdlOptions",
+    "MultiTracker",
+    "Result",
+    "Tracker",
+    "create",
+    "evaluate",
+    "ksvd",
+    "lasso",
+    "load",
+    "omp",
+    "track",
+]
+
+# Imported on first use, so that the trackers and solvers load nothing but NumPy.
+_LAZY = {"MultiTracker": "pipeline", "track": "pipeline", "evaluate": "evaluation"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

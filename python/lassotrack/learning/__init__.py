@@ -1,0 +1,1 @@
+"""Dictionary learning: K-SVD, task-driven (MJDL) and Fisher-regularised."""

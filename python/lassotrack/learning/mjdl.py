@@ -1,0 +1,129 @@
+"""Multitask joint dictionary learning. Equation numbers are those of Fan and Xiang (2017)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lassotrack import _native
+from lassotrack.arrays import Doubles, Floats, Indices, Reals
+from lassotrack.learning.ksvd import learn_atoms
+from lassotrack.options import Options, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnerOptions(Options):
+    atoms: int = option(200, 2, 4096)
+    ksvd_iterations: int = option(5, 0, 1000)
+    ksvd_nonzeros: int = option(5, 1, 4096)
+    lambda1: float = option(0.2, 1e-4, 2)
+    lambda2: float = option(1e-4, 0, 1)
+    lambda3: float = option(0.01, 1e-8, 1e6)
+    mu: float = option(0.05, 0, 1)
+    damping: float = option(0.2, 0, 1e6)
+    learning_rate: float = option(0.03, 0, 10)
+
+
+class Decision(NamedTuple):
+    """How candidates compare with the target. Each field is modalities × candidates."""
+
+    reconstruction: Floats  # ‖s_tr − cD‖²
+    classification: Floats  # ‖y − Wc‖²
+    error: Floats  # φᵏ of Eq. 16
+    margin: Floats  # the target's class score minus the background's
+
+
+@dataclass
+class JointDictionaries:
+    """A dictionary, its Gram matrix and a linear classifier for each modality.
+
+    Samples are given as one matrix for each modality, with one row for each label.
+    """
+
+    atoms: list[Reals]
+    grams: list[Reals]
+    classifiers: list[Reals]
+    atom_labels: Indices
+
+    @classmethod
+    def initialise(
+        cls,
+        samples: Sequence[Reals],
+        labels: Indices,
+        options: LearnerOptions,
+        random: np.random.Generator,
+        threads: int,
+    ) -> Self:
+        """K-SVD on each class for an equal share of the atoms, then Eqs. 13–14.
+
+        Labels count from 0, every class has a sample, and there are no more classes than atoms.
+        """
+        classes = int(labels.max()) + 1
+        atom_labels = np.arange(options.atoms, dtype=np.int64) * classes // options.atoms
+        model = cls([], [], [], atom_labels)
+        for features in samples:
+            atoms = np.concatenate(
+                [
+                    learn_atoms(
+                        features[labels == label],
+                        count,
+                        options.ksvd_nonzeros,
+                        options.ksvd_iterations,
+                        random,
+                        threads,
+                    )
+                    for label, count in enumerate(np.bincount(atom_labels).tolist())
+                ]
+            )
+            gram = np.empty((options.atoms, options.atoms), atoms.dtype)
+            classifier = np.empty((classes, options.atoms), atoms.dtype)
+            task = atoms, gram, classifier, features
+            _native.mjdl_initialise(task, labels, options.lambda1 / 2, options.lambda3, threads)
+            model.atoms.append(atoms)
+            model.grams.append(gram)
+            model.classifiers.append(classifier)
+        return model
+
+    def descend(
+        self,
+        samples: Sequence[Reals],
+        labels: Indices,
+        order: Indices,
+        rates: Doubles,
+        options: LearnerOptions,
+        threads: int,
+    ) -> None:
+        """Algorithm 1: one gradient step on each sample of `order`, the modalities in parallel."""
+        tasks = list(zip(self.atoms, self.grams, self.classifiers, samples, strict=True))
+        loss = options.lambda1 / 2, options.mu, options.lambda2, options.damping
+        _native.mjdl_descend(tasks, self.atom_labels, labels, order, rates, *loss, threads)
+
+    def learn(
+        self,
+        samples: Sequence[Reals],
+        labels: Indices,
+        steps: int,
+        options: LearnerOptions,
+        random: np.random.Generator,
+        threads: int,
+    ) -> None:
+        """`steps` steps through shuffled samples, at line 8's rate: min(η, η·i₀/i), i₀ = steps/10."""
+        if steps == 0 or options.learning_rate == 0:
+            return
+        passes = -(-steps // len(labels))
+        order = np.concatenate([random.permutation(len(labels)) for _ in range(passes)])[:steps]
+        rates = options.learning_rate * np.minimum(1, steps / 10 / np.arange(1, steps + 1))
+        self.descend(samples, labels, order, rates, options, threads)
+
+    def decide(
+        self,
+        candidates: Sequence[Floats],
+        references: Sequence[Floats],
+        alpha: float,
+        options: LearnerOptions,
+        threads: int,
+    ) -> Decision:
+        """Eq. 16, for float32 models of two classes, of which class 0 is the target."""
+        parts = zip(self.atoms, self.grams, self.classifiers, candidates, references, strict=True)
+        return Decision(*_native.joint_decision(list(parts), options.lambda1 / 2, alpha, threads))

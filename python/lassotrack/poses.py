@@ -1,0 +1,42 @@
+"""Poses: the six affine parameters of a target.
+
+A pose is centre x, centre y, log size, log aspect, angle and shear. Size is √(wh), aspect is w/h,
+and the angle turns clockwise on screen, in radians. Batches of poses are rows.
+"""
+
+import math
+
+import numpy as np
+
+from lassotrack.arrays import Doubles
+from lassotrack.geometry import Box
+
+X, Y, LOG_SIZE, LOG_ASPECT, ANGLE, SHEAR = range(6)
+
+
+def pose_of(box: Box) -> Doubles:
+    x, y, w, h = box
+    return np.array([x + w / 2, y + h / 2, math.log(w * h) / 2, math.log(w / h), 0, 0])
+
+
+def size_of(pose: Doubles) -> float:
+    return math.exp(pose[LOG_SIZE])
+
+
+def sides_of(pose: Doubles) -> tuple[float, float]:
+    size, stretch = size_of(pose), math.exp(pose[LOG_ASPECT] / 2)
+    return size * stretch, size / stretch
+
+
+def box_of(pose: Doubles) -> Box:
+    """The upright box around the pose's inscribed ellipse.
+
+    That is the pose itself when upright or turned a right angle. In between it does not swell as a
+    box around the corners would, since real targets seldom fill their corners.
+    """
+    x, y, _, _, angle, shear = pose.tolist()
+    w, h = sides_of(pose)
+    cos, sin = math.cos(angle), math.sin(angle)
+    width = math.hypot(w * cos, h * (shear * cos - sin))
+    height = math.hypot(w * sin, h * (shear * sin + cos))
+    return x - width / 2, y - height / 2, width, height

@@ -1,0 +1,86 @@
+"""Random poses around the target: particles, and training samples."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from lassotrack.arrays import Doubles, Indices
+from lassotrack.options import Options, option
+from lassotrack.poses import X, Y, sides_of, size_of
+
+_MAX_STRETCH = math.log(4)  # of the aspect ratio, from the first box's
+_MAX_SHEAR = 0.5
+_SMALLEST_SIZE = 6.0  # px
+
+
+@dataclass(frozen=True, kw_only=True)
+class MotionOptions(Options):
+    """The Gaussian random walk of a pose from one frame to the next."""
+
+    particles: int = option(600, 1, 20_000)
+    position_sigma: float = option(0.15, 0, 10)
+    scale_sigma: float = option(0.012, 0, 1)
+    aspect_sigma: float = option(0.005, 0, 1)
+    angle_sigma: float = option(0.005, 0, 1)
+    shear_sigma: float = option(0.001, 0, 1)
+    momentum: float = option(0.5, 0, 1)
+
+    def sigmas(self, pose: Doubles) -> Doubles:
+        shift = self.position_sigma * size_of(pose)
+        return np.array(
+            [shift, shift, self.scale_sigma, self.aspect_sigma, self.angle_sigma, self.shear_sigma]
+        )
+
+
+def scatter(centres: Doubles, sigmas: Doubles, count: int, random: np.random.Generator) -> Doubles:
+    """`count` Gaussian poses about one centre, or each about its own."""
+    return centres + sigmas * random.standard_normal((count, len(sigmas)))
+
+
+def confine(poses: Doubles, first: Doubles, frame_size: tuple[int, int]) -> Doubles:
+    """Keep poses' centres in the frame, and their shapes plausible, given the first pose."""
+    height, width = frame_size
+    x, y, log_size, log_aspect = first[:4].tolist()
+    smallest, largest = math.log(_SMALLEST_SIZE), math.log(max(frame_size))
+    low = (
+        min(x, 0),
+        min(y, 0),
+        min(log_size, smallest),
+        log_aspect - _MAX_STRETCH,
+        -math.inf,
+        -_MAX_SHEAR,
+    )
+    high = (
+        max(x, width),
+        max(y, height),
+        max(log_size, largest),
+        log_aspect + _MAX_STRETCH,
+        math.inf,
+        _MAX_SHEAR,
+    )
+    return np.minimum(np.maximum(poses, low), high)
+
+
+def near(pose: Doubles, count: int, jitter: float, random: np.random.Generator) -> Doubles:
+    """The pose itself, then poses shifted by about `jitter` of its width and height."""
+    poses = np.tile(pose, (count, 1))
+    poses[1:, :2] += jitter * random.standard_normal((count - 1, 2)) * sides_of(pose)
+    return poses
+
+
+def around(
+    pose: Doubles, count: int, nearest: float, farthest: float, random: np.random.Generator
+) -> Doubles:
+    """Poses in every direction, from `nearest` to `farthest` widths and heights away."""
+    turn, distance = random.random((2, count))
+    offsets = (nearest + (farthest - nearest) * distance) * np.exp(2j * np.pi * turn)
+    width, height = sides_of(pose)
+    poses = np.tile(pose, (count, 1))
+    poses[:, X] += width * offsets.real
+    poses[:, Y] += height * offsets.imag
+    return poses
+
+
+def class_labels(targets: int, backgrounds: int) -> Indices:
+    return np.repeat(np.array([0, 1], np.int64), [targets, backgrounds])

@@ -1,0 +1,188 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lassotrack
+from reference import coding as reference
+from reference.coding import optimality_gap, unit_rows
+
+PROMISED = {np.float32: 1e-2, np.float64: 1e-6}
+precisions = pytest.mark.parametrize("dtype", PROMISED)
+seeds = st.integers(0, 2**32 - 1)
+
+
+def problem(seed=0, n=60, dim=20, atoms=50, dtype=np.float64):
+    random = np.random.default_rng(seed)
+    return unit_rows(random, n, dim, dtype), unit_rows(random, atoms, dim, dtype)
+
+
+def awkward_problem(kind, random):
+    dim, atoms = random.integers(2, 24), random.integers(2, 40)
+    X, D = unit_rows(random, 30, dim), unit_rows(random, atoms, dim)
+    if kind == "signs":
+        return random.integers(-3, 4, X.shape), random.choice([-1, 1], D.shape)
+    if kind == "binary":
+        return random.integers(0, 3, X.shape), random.integers(0, 2, D.shape)
+    if kind == "parallel":
+        return D[0] + 0.1 * X, D[0] + 0.05 * D
+    extra = {
+        "duplicated": D,
+        "negated": -D,
+        "near-identical": D + 10.0 ** random.integers(-12, -2) * random.standard_normal(D.shape),
+        "zero": 0 * D,
+        "non-unit": D * 10 ** random.uniform(-1.5, 1.5, (atoms, 1)),
+        "averaged": (D + np.roll(D, 1, axis=0)) / 2,
+    }[kind]
+    return X, random.permutation(np.vstack([D, extra]))
+
+
+KINDS = ["signs", "binary", "parallel", "duplicated", "negated", "near-identical", "zero", "non-unit", "averaged"]
+
+
+@precisions
+def test_lasso_shares_a_tie_equally(dtype):
+    codes = lassotrack.lasso(np.ones((1, 4), dtype), np.eye(4, dtype=dtype), 0.1)
+    assert codes.dtype == dtype
+    np.testing.assert_allclose(codes, 0.9, rtol=1e-6)
+
+
+def test_lasso_matches_coordinate_descent():
+    X, D = problem(n=4)
+    expected = [reference.lasso(x, D, 0.1) for x in X]
+    np.testing.assert_allclose(lassotrack.lasso(X, D, 0.1), expected, atol=1e-9)
+
+
+@precisions
+@pytest.mark.parametrize("kind", KINDS)
+@given(
+    seeds, st.sampled_from([0.01, 0.1, 0.5, 1.0, 2.0]), st.booleans(), st.sampled_from([0, 0, 0.3])
+)
+def test_lasso_is_optimal_on_awkward_dictionaries(dtype, kind, seed, lam, positive, l2):
+    X, D = (a.astype(dtype) for a in awkward_problem(kind, np.random.default_rng(seed)))
+    codes = lassotrack.lasso(X, D, lam, positive, l2)
+    assert optimality_gap(X, D, codes, lam, positive, l2) <= PROMISED[dtype] * lam
+    assert not positive or codes.min() >= 0
+
+
+@precisions
+def test_lasso_is_optimal_with_hundreds_of_nonzeros(dtype):
+    X, D = problem(n=3, dim=200, atoms=400, dtype=dtype)
+    codes = lassotrack.lasso(X, D, 0.002)
+    assert np.count_nonzero(codes, axis=1).min() > 150
+    assert optimality_gap(X, D, codes, 0.002) <= PROMISED[dtype] * 0.002
+
+
+def test_lasso_without_a_penalty_is_least_squares():
+    X, D = problem(atoms=12)
+    np.testing.assert_allclose(lassotrack.lasso(X, D, 0), X @ np.linalg.pinv(D), atol=1e-9)
+    X, D = problem()
+    np.testing.assert_allclose(lassotrack.lasso(X, D, 0) @ D, X, atol=1e-9)
+
+
+@precisions
+@pytest.mark.parametrize("scale", [1e-6, 1e6])
+def test_codes_scale_with_the_signals(dtype, scale):
+    X, D = problem(dtype=dtype)
+    scaled = lassotrack.lasso(X * dtype(scale), D, 0.1 * scale) / scale
+    np.testing.assert_allclose(scaled, lassotrack.lasso(X, D, 0.1), atol=1e-4)
+    scaled = lassotrack.omp(X * dtype(scale), D, 5) / scale
+    np.testing.assert_allclose(scaled, lassotrack.omp(X, D, 5), atol=1e-4)
+
+
+@precisions
+@given(seeds, st.integers(1, 12))
+def test_omp_matches_the_reference_whatever_the_atoms_lengths(dtype, seed, n_nonzero):
+    X, D = problem(seed, n=5)
+    lengths = 10 ** np.random.default_rng(seed).uniform(-1, 1, len(D))
+    codes = lassotrack.omp(X.astype(dtype), (D * lengths[:, None]).astype(dtype), n_nonzero)
+    assert codes.dtype == dtype
+    np.testing.assert_allclose(
+        codes * lengths, [reference.omp(x, D, n_nonzero) for x in X], atol=1e-4
+    )
+
+
+@precisions
+@pytest.mark.parametrize("kind", ["signs", "duplicated", "negated", "zero", "averaged"])
+@given(seeds)
+def test_omp_with_every_atom_allowed_reaches_the_least_residual(dtype, kind, seed):
+    X, D = awkward_problem(kind, np.random.default_rng(seed))
+    codes = lassotrack.omp(X.astype(dtype), D.astype(dtype), len(D))
+    least = np.linalg.norm(X - X @ np.linalg.pinv(D, 1e-9) @ D, axis=1)
+    assert (
+        np.linalg.norm(X - codes @ D, axis=1) <= least + PROMISED[dtype] * np.abs(X).max()
+    ).all()
+
+
+SOLVERS = {
+    "lasso": lambda X, D, **keywords: lassotrack.lasso(X, D, 0.5, **keywords),
+    "omp": lambda X, D, **keywords: lassotrack.omp(X, D, 3, **keywords),
+}
+solvers = pytest.mark.parametrize("solve", SOLVERS.values(), ids=SOLVERS)
+
+
+@solvers
+def test_the_form_of_the_input_does_not_matter(solve):
+    random = np.random.default_rng(0)
+    X, D = (random.integers(-9, 10, shape).astype(float) for shape in [(7, 10), (15, 10)])
+    expected = solve(X, D)
+    frozen = X.copy()
+    frozen.flags.writeable = False
+    for signals, atoms in [
+        (np.asfortranarray(X), np.asfortranarray(D)),
+        (np.repeat(X, 2, axis=1)[:, ::2], D[::-1].copy()[::-1]),
+        (X.tolist(), D.tolist()),
+        (X.astype(np.int8), D.astype(np.int64)),
+        (X.astype(np.float32), D.astype(">f8")),
+        (frozen, D),
+    ]:
+        np.testing.assert_array_equal(solve(signals, atoms), expected)
+    np.testing.assert_array_equal(solve(X[3], D), expected[3], strict=True)
+    assert solve(X[:0], D).shape == (0, 15)
+
+
+@solvers
+def test_threads_and_sparse_output_give_the_same_codes(solve, monkeypatch):
+    pytest.importorskip("scipy")
+    monkeypatch.setattr(lassotrack.coding, "_CHUNK_VALUES", 5000)
+    X, D = problem(n=500, dtype=np.float32)
+    expected = solve(3 * X, D)
+    np.testing.assert_array_equal(solve(3 * X, D, threads=3), expected)
+    np.testing.assert_array_equal(solve(3 * X, D, sparse=True).toarray(), expected, strict=True)
+
+
+@solvers
+@pytest.mark.parametrize(
+    ("X", "D", "message"),
+    [
+        ([[1, np.nan, 0]], np.eye(3), "X must be finite"),
+        ([[1, np.inf, 0]], np.zeros((3, 3)), "X must be finite"),
+        (np.ones((1, 3)), np.diag([1, np.nan, 1]), "D must be finite"),
+        (np.ones((1, 4)), np.eye(3), r"X must be \(n, 3\)"),
+        (np.ones((1, 1, 3)), np.eye(3), "X must be"),
+        (np.ones(3), np.ones(3), "D must be"),
+        (np.ones(3), np.ones((0, 3)), "D must be"),
+        (np.ones(3) * 1j, np.eye(3), "X must be .* real"),
+        ([[1, 2, 3], [4]], np.eye(3), "X must be a rectangular"),
+        (np.ones(1), np.ones((20_000, 1)), "limit is 16384"),
+    ],
+)
+def test_bad_arrays_are_named(solve, X, D, message):
+    with pytest.raises(ValueError, match=message):
+        solve(X, D)
+
+
+@pytest.mark.parametrize(
+    ("solve", "keywords", "name"),
+    [
+        (lassotrack.lasso, {"lam": -0.1}, "lam"),
+        (lassotrack.lasso, {"lam": np.nan}, "lam"),
+        (lassotrack.lasso, {"lam": 1, "l2": -1}, "l2"),
+        (lassotrack.lasso, {"lam": 1, "threads": 0}, "threads"),
+        (lassotrack.omp, {"n_nonzero": 4}, "n_nonzero"),
+        (lassotrack.omp, {"n_nonzero": 0}, "n_nonzero"),
+    ],
+)
+def test_bad_numbers_are_named(solve, keywords, name):
+    with pytest.raises(ValueError, match=name):
+        solve(np.ones((2, 3)), np.eye(3), **keywords)
