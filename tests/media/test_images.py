@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
-from clips import number_of, numbered_image, truncate
 
+from clips import number_of, numbered_image, truncate
 from lassotrack.media import DamagedSource, list_images, open_source
 
 

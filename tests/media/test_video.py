@@ -5,8 +5,8 @@ import subprocess
 import av
 import numpy as np
 import pytest
-from clips import number_of, numbered_image, truncate, write_video
 
+from clips import number_of, numbered_image, truncate, write_video
 from lassotrack.media import DamagedSource, open_source, video
 
 COUNT = 60
@@ -36,7 +36,7 @@ def make(folder, name):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_numbers_and_times_are_right_in_any_order(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(video, "_MEMORY_BLOCK_BYTES", 50_000)  # about five frames
+    monkeypatch.setattr(video, "_MEMORY_BLOCK_FRAMES", 5)
     monkeypatch.setattr(video, "_DISK_BLOCK_BYTES", 300_000)
     monkeypatch.setattr(video, "_MAX_PASSES", 4)
     path = make(tmp_path, name)
@@ -77,6 +77,18 @@ def test_joined_recordings_keep_counting(tmp_path):
     source = open_source(tmp_path / "joined.ts")
     assert [frame.time for frame in source.frames()] == pytest.approx(np.arange(60) / 25)
     assert [number_of(source.frame(index).image) for index in range(60)] == list(range(60))
+
+
+def test_a_change_of_resolution_keeps_the_first_size(tmp_path):
+    parts = [
+        write_video(
+            tmp_path / "part.ts", [numbered_image(5).repeat(zoom, 0).repeat(zoom, 1)] * 9
+        ).read_bytes()
+        for zoom in (1, 2)
+    ]
+    (tmp_path / "joined.ts").write_bytes(b"".join(parts))
+    frames = list(open_source(tmp_path / "joined.ts").backwards(0, 18))
+    assert [(f.image.shape, number_of(f.image)) for f in frames] == [((64, 96, 3), 5)] * 18
 
 
 @pytest.mark.parametrize("share", [0.45, 0.6, 0.83])

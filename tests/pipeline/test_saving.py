@@ -6,8 +6,8 @@ import subprocess
 import av
 import numpy as np
 import pytest
-from clips import square_box, squares, truncate, write_video
 
+from clips import square_box, squares, truncate, write_video
 from lassotrack.media import DamagedSource, StreamSource, open_source
 from lassotrack.pipeline import Stretch, track
 
@@ -133,3 +133,12 @@ def test_the_overlay_plays_in_chromium(tmp_path):
         outcome = next((line for line in browser.stderr if "played" in line), "")
         browser.terminate()
     assert "played 320x192 for 0.5" in outcome
+
+
+@pytest.mark.parametrize(("end", "closed"), [(8, True), (9, False), (None, False)])
+def test_cvat_closes_a_track_only_on_a_frame_that_exists(tmp_path, end, closed):
+    millis = [*range(9), 2000]  # so that the header suggests many more frames
+    path = write_video(tmp_path / "clip.mkv", squares(10), millis=millis)
+    track(path, BOX, end=end).save("tracks.xml")
+    assert ('frame="9" outside="1"' in (text := (tmp_path / "tracks.xml").read_text())) == closed
+    assert 'frame="10"' not in text

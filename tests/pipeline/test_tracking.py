@@ -3,10 +3,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from clips import square_box, squares, truncate, write_video
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from clips import square_box, squares, truncate, write_video
 from lassotrack.media import DamagedSource
 from lassotrack.pipeline import MAX_OBJECTS, plan, track
 

@@ -4,6 +4,7 @@ import dataclasses
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import click
 import cv2
@@ -79,7 +80,9 @@ def _film(path: Path) -> tuple[list[Box], NDArray[np.float64]]:
     return truth, np.array(exposed)
 
 
-def _follow(tracker: Tracker, source: Source, box: Box, folder: Path) -> tuple[list[Row], float]:
+def _follow(
+    tracker: Tracker[Any, Any], source: Source, box: Box, folder: Path
+) -> tuple[list[Row], float]:
     """Write the rows and the overlay, and return the rows and the seconds spent in `update`."""
     rows, seconds = [], 0.0
     recorder = Recorder(

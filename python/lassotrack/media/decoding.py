@@ -119,7 +119,7 @@ def _gap(before: av.VideoFrame | None, after: av.VideoFrame) -> int:
 
 
 class Upright:
-    """Turns pictures into BGR arrays, rotated and mirrored as a player shows them."""
+    """Turns pictures into BGR arrays as a player shows them: rotated, mirrored, and of one size."""
 
     def __init__(self, first: av.VideoFrame) -> None:
         # Only the first picture is sure to carry the display matrix. It sends the stored point
@@ -131,10 +131,11 @@ class Upright:
         self.transposed = abs(b) > abs(a)
         across, down = (c, b) if self.transposed else (a, d)
         self._steps = (-1 if down < 0 else 1), (-1 if across < 0 else 1)
+        self._size = first.width, first.height
         self._reformatter = VideoReformatter()
 
     def __call__(self, picture: av.VideoFrame) -> Image:
-        image = self._reformatter.reformat(picture, format="bgr24").to_ndarray()
+        image = self._reformatter.reformat(picture, *self._size, "bgr24").to_ndarray()
         if self.transposed:
             image = image.transpose(1, 0, 2)
         return np.ascontiguousarray(image[:: self._steps[0], :: self._steps[1]])

@@ -68,6 +68,11 @@ class Encoder:
             self._container.close()
 
     def _encode(self, picture: av.VideoFrame | None) -> None:
-        for packet in self._stream.encode(picture):
+        try:
+            packets = self._stream.encode(picture)
+        except av.FFmpegError as error:
+            size = f"{self._stream.width}x{self._stream.height}"
+            raise ValueError(f"cannot encode {size} video as H.264: {error.strerror}") from None
+        for packet in packets:
             packet.duration = self._duration  # the muxer uses it only for the last frame
             self._container.mux(packet)

@@ -7,6 +7,7 @@ noted key frames, and recognise the picture they land on before they count from 
 
 import bisect
 import itertools
+import math
 import zlib
 from array import array
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 import av
+import numpy as np
 
 from lassotrack.media.decoding import Damage, Upright, decode, open_video
 from lassotrack.media.source import DEFAULT_RATE, DamagedSource, Frame, Frames, Source, check_range
@@ -22,7 +24,7 @@ from lassotrack.media.truncation import is_truncated
 
 # Reading backwards decodes a block forwards and hands it out reversed, and every block costs a
 # decode from the key frame before it. Past _MAX_PASSES blocks from one, larger blocks go to disk.
-_MEMORY_BLOCK_BYTES = 96 << 20
+_MEMORY_BLOCK_FRAMES, _MEMORY_BLOCK_BYTES = 48, 192 << 20
 _DISK_BLOCK_BYTES = 2 << 30
 _MAX_PASSES = 10
 
@@ -52,30 +54,33 @@ class VideoSource(Source):
                 raise DamagedSource(f"{path} is damaged at frame 0: no frame is whole") from None
             self._upright = Upright(first)
             self._time_base = float(stream.time_base or 0)
-            self._stored_bytes = sum(plane.buffer_size for plane in first.planes)
-            self._shown_bytes = 3 * first.width * first.height
+            self._shape = self._upright(first).shape
             if aspect := stream.sample_aspect_ratio:
                 self.pixel_aspect = 1 / aspect if self._upright.transposed else aspect
 
     def frames(self, start: int = 0, stop: int | None = None) -> Frames:
         check_range(start, stop)
         for index, picture in self._pictures(start, stop):
-            yield self._frame(index, picture)
+            yield Frame(index, self._times[index], self._upright(picture))
 
     def backwards(self, start: int, stop: int) -> Frames:
         check_range(start, stop)
         self._scan(stop)
         stop = min(stop, len(self._times))
-        in_memory = max(_MEMORY_BLOCK_BYTES // self._stored_bytes, 1)
-        on_disk = max(_DISK_BLOCK_BYTES // self._shown_bytes, 1)
+        frame_bytes = math.prod(self._shape)
+        in_memory = max(min(_MEMORY_BLOCK_BYTES // frame_bytes, _MEMORY_BLOCK_FRAMES), 1)
+        on_disk = max(_DISK_BLOCK_BYTES // frame_bytes, 1)
+        # One allocation for all blocks: a frame at a time, the heap would fragment and grow.
+        block = np.empty((in_memory, *self._shape), np.uint8)
         while stop > start:
             place = self._keys_up_to(stop - 1)
             key = self._keys[place - 1][0] if place else 0
             if stop - key <= _MAX_PASSES * in_memory or stop - start <= in_memory:
                 first = max(start, stop - in_memory)
-                block = list(self._pictures(first, stop))
-                while block:
-                    yield self._frame(*block.pop())
+                for frame in self.frames(first, stop):
+                    block[frame.index - first] = frame.image
+                for index in reversed(range(first, stop)):
+                    yield Frame(index, self._times[index], block[index - first].copy())
             else:
                 first = max(start, key, stop - on_disk)
                 with closing(Spool()) as spool:
@@ -87,9 +92,6 @@ class VideoSource(Source):
     def length(self) -> int:
         self._scan(None)
         return len(self._times)
-
-    def _frame(self, index: int, picture: av.VideoFrame) -> Frame:
-        return Frame(index, self._times[index], self._upright(picture))
 
     def _scan(self, stop: int | None) -> None:
         """Note every frame before `stop`."""
@@ -155,6 +157,8 @@ class VideoSource(Source):
             else:  # the first frame, or a clock that restarts where two recordings were joined
                 self._time_offset = time - seconds
         self._times.append(time)
+        if self.estimated_length is not None:
+            self.estimated_length = max(self.estimated_length, index + 1)
         if picture.key_frame and picture.pts is not None:
             self._keys.append((index, picture.pts))
             if self._numbers.setdefault(identity := _identity(picture), index) != index:

@@ -31,7 +31,7 @@ class MultiTracker:
         create(method, seed=seed, threads=threads, **options)  # refuses bad settings now
         self._settings = {"method": method, "seed": seed, "threads": threads_each, **options}
         self._threads = operator.index(threads)
-        self._trackers: dict[Hashable, Tracker] = {}
+        self._trackers: dict[Hashable, Tracker[Any, Any]] = {}
         self._used: set[Hashable] = set()
 
     @property

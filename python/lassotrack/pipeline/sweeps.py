@@ -6,6 +6,7 @@ and its rows are released when the two are joined. After it, rows follow frame b
 
 import bisect
 import itertools
+from array import array
 from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
@@ -72,26 +73,27 @@ class Sweeps:
     def _stage(
         self, stage: range, frames: Iterator[Frame], group: MultiTracker, with_frames: bool
     ) -> Iterator[Step]:
-        ahead: list[tuple[float, Trail]] = []
-        behind: dict[int, Trail] = {}
+        # Flat buffers, in the order swept: small arrays that live long would fragment the heap.
+        times, ahead, behind = array("d"), bytearray(), bytearray()
         failure: BaseException | None = None
         try:
             try:
                 for frame in itertools.islice(frames, len(stage)):
-                    ahead.append((frame.time, self._advance(group, frame, +1)))
+                    ahead += self._advance(group, frame, +1).tobytes()
+                    times.append(frame.time)
                     self._tick(1)
-                if len(ahead) < len(stage):
+                if len(times) < len(stage):
                     failure = self._source.missing(stage[-1])
             except DamagedSource as damage:
                 failure = damage  # the keyframes before the damage are still worth finishing
-            self._sweep_back(stage[: len(ahead)], behind)
+            self._sweep_back(stage[: len(times)], behind)
         except (Exception, KeyboardInterrupt) as error:
             failure, with_frames = error, False
 
-        stage = stage[: len(ahead)]
+        stage = stage[: len(times)]
         pictures = self._source.frames(stage.start, stage.stop) if with_frames else None
-        joined = self._joined(stage, [states for _, states in ahead], behind)
-        for index, (time, _), states in zip(stage, ahead, joined, strict=True):
+        joined = self._joined(stage, ahead, behind)
+        for index, time, states in zip(stage, times, joined, strict=True):
             picture = None
             if pictures is not None:
                 try:
@@ -104,15 +106,18 @@ class Sweeps:
         if failure is not None:
             raise failure
 
-    def _sweep_back(self, stage: range, behind: dict[int, Trail]) -> None:
-        last = next((index for index in reversed(stage) if index in self._plan.boxes), stage.start)
+    def _sweep_back(self, stage: range, behind: bytearray) -> None:
+        last = self._last_keyframe(stage)
         if last == stage.start:
             self._tick(len(stage))
             return
         group = self._new_group()
         for frame in self._source.backwards(stage.start, last + 1):
-            behind[frame.index] = self._advance(group, frame, -1)
+            behind += self._advance(group, frame, -1).tobytes()
             self._tick(1)
+
+    def _last_keyframe(self, stage: range) -> int:
+        return next((index for index in reversed(stage) if index in self._plan.boxes), stage.start)
 
     def _advance(self, group: MultiTracker, frame: Frame, direction: int) -> Trail:
         """Every object's state on the frame. It is NaN before the sweep has met a box of it."""
@@ -136,13 +141,13 @@ class Sweeps:
             raise ValueError(f"{subject}: {error}") from error
         return states
 
-    def _joined(self, stage: range, ahead: list[Trail], behind: dict[int, Trail]) -> Trail:
+    def _joined(self, stage: range, ahead: bytearray, behind: bytearray) -> Trail:
         """States by frame and object, from both sweeps as far as they got."""
-        forward = np.array(ahead).reshape(len(stage), len(self._places), join.WIDTH)
+        shape = -1, len(self._places), join.WIDTH
+        forward = np.frombuffer(ahead).reshape(shape)[: len(stage)]
         backward = np.full_like(forward, np.nan)
-        while behind:
-            index, states = behind.popitem()
-            backward[index - stage.start] = states
+        swept = np.frombuffer(behind).reshape(shape)
+        backward[self._last_keyframe(stage) - stage.start - np.arange(len(swept))] = swept
         for name, place in self._places.items():
             keys = self._plan.frames[name]
             low, high = (bisect.bisect_left(keys, edge) for edge in (stage.start, stage.stop))

@@ -123,9 +123,17 @@ class Tracking(Iterator[Row]):
             with recorder.deferring_signals(), recorder, closing(steps):
                 for step in steps:
                     recorder.write(step, sweeps.shape)
+                self._look_past_end()
         finally:
             self._source.on_skip = None
         return recorder.summary
+
+    def _look_past_end(self) -> None:
+        """Have the source learn whether it goes on: only then are CVAT's tracks closed."""
+        end = self._plan.end
+        if end is not None and not isinstance(self._source, StreamSource):
+            with suppress(DamagedSource):
+                list(self._source.frames(end + 1, end + 2))
 
     def _sweeps(self, with_frames: bool, checkpoint: Callable[[], None]) -> Sweeps:
         progress, done = self._progress, 0

@@ -1,0 +1,83 @@
+"""The demo, and docs/annotating.md run as it is written."""
+
+import csv
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import cv2
+import numpy as np
+import pytest
+
+from lassotrack.geometry import iou
+from lassotrack.media import open_source, scene
+
+PAGE = (Path(__file__).parents[2] / "docs" / "annotating.md").read_text()
+
+
+def blocks(language):
+    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def done(tmp_path_factory):
+    """The folder in which the page's commands ran, and what they printed."""
+    folder = tmp_path_factory.mktemp("walkthrough")
+    (folder / "keys.csv").write_text(*blocks("csv"))
+    command = f'lassotrack() {{ {shlex.quote(sys.executable)} -m lassotrack "$@"; }}\n'
+    script = command + "".join(blocks("sh"))
+    return folder, subprocess.check_output(["sh", "-ec", script], cwd=folder, text=True)
+
+
+@pytest.fixture(scope="module")
+def truth():
+    boxes, exposed = zip(*(shot[1:] for shot in scene.render()), strict=True)
+    return np.array(boxes), np.array(exposed)
+
+
+def read(path, id):
+    with path.open() as file:
+        rows = [row for row in csv.DictReader(file) if row["id"] == id]
+    return np.array([[float(row[key]) for key in (*"xywh", "visible")] for row in rows])
+
+
+def test_the_demo_prints_what_it_measured(done, truth):
+    (folder, printed), (boxes, exposed) = done, truth
+    rows = read(folder / "demo/boxes.csv", "balloon")
+    overlap = iou(rows[:, :4], boxes)[1:][exposed[1:] >= 0.5].mean()
+    assert float(re.search(r"overlap +([\d.]+)", printed)[1]) == pytest.approx(overlap, abs=0.006)
+    assert open_source(folder / "demo/overlay.mp4").length() == scene.LENGTH
+    assert cv2.imread(str(folder / "demo/strip.png")).shape == (225, 1208, 3)
+
+
+def test_the_demo_loses_the_balloon_and_finds_it_again(done, truth):
+    rows, (boxes, exposed) = read(done[0] / "demo/boxes.csv", "balloon"), truth
+    overlap = iou(rows[:, :4], boxes)
+    assert overlap[:130].mean() > 0.7
+    assert rows[exposed < 0.01, 4].mean() < 0.2
+    assert overlap[-30:].mean() > 0.6
+
+
+def test_the_commands_write_what_the_page_says(done, truth):
+    folder, boxes = done[0], truth[0]
+    red, purple = (read(folder / "boxes.csv", id) for id in "12")
+    assert len(red) == len(purple) == open_source(folder / "boxes.mp4").length() == scene.LENGTH
+    assert iou(red[:60, :4], boxes[:60]).mean() > 0.7
+    tracks = ElementTree.parse(folder / "tracks.xml").findall("track")
+    assert [track.get("label") for track in tracks] == ["red", "purple"]
+    assert [(track[0].get("frame"), track[-1].get("frame")) for track in tracks] == [
+        ("20", "101")
+    ] * 2
+    assert tracks[0].find("box[@frame='70']").get("xtl") == "297"
+
+
+def test_the_python_examples_run(done, monkeypatch, capsys):
+    monkeypatch.chdir(done[0])
+    names = {}
+    exec("".join(blocks("python")), names)
+    assert "30 1.0 1 (157.0, 83.0, 54.0, 72.0) 1.0 True" in capsys.readouterr().out
+    assert len(Path("red.jsonl").read_text().splitlines()) == 41
+    assert list(names["results"]) == ["red"]
