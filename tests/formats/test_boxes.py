@@ -63,6 +63,12 @@ def test_vot_polygons_and_status_codes(tmp_path):
     np.testing.assert_equal(boxes, [[1, 0, 8, 8], nothing, [1, 2, 3, 4], nothing])
 
 
+def test_a_vot_row_is_never_one_number_in_groups(tmp_path):
+    assert read(tmp_path, "100,200,300,400\t\n", vot=True).tolist() == [[100, 200, 300, 400]]
+    with pytest.raises(ValueError, match="line 2"):
+        read(tmp_path, "1,2,3,4\n100,200,300\n", vot=True)
+
+
 def test_blank_rows_are_frames_only_when_the_count_says_so(tmp_path):
     text = "1,2,3,4\n,,,\n5,6,7,8\n"
     assert len(read(tmp_path, text, frames=2)) == 2

@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-import typing
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -49,37 +48,22 @@ def parse_method(text: str) -> Method:
     """`[NAME=]METHOD[:OPTION=VALUE,...]`, where `+` joins the items of a list."""
     head, _, settings = text.partition(":")
     name, _, method = (part.strip() for part in head.rpartition("="))
-    if method not in trackers.METHODS:
-        raise ValueError(f"unknown method {method!r}: choose from {', '.join(trackers.METHODS)}")
-    types = {**typing.get_type_hints(trackers.METHODS[method].Options), "threads": int}
-    options = {}
+    texts = {}
     for setting in filter(str.strip, settings.split(",")):
         key, equals, value = (part.strip() for part in setting.partition("="))
         if not equals:
             raise ValueError(f"{text}: write {key!r} as OPTION=VALUE, and join lists with +")
-        if key not in types:
-            raise ValueError(f"{method} has no option {key!r}; it has {', '.join(types)}")
-        try:
-            options[key] = _parse_value(value, types[key])
-        except (KeyError, ValueError):
-            kind = types[key].__name__ if isinstance(types[key], type) else types[key]
-            raise ValueError(f"{text}: {key} must be of type {kind}, not {value!r}") from None
+        texts[key] = value
+    threads = texts.pop("threads", None)
+    options = trackers.parse_options(method, texts)
+    if threads is not None:
+        if not threads.isdecimal():
+            raise ValueError(f"threads must be an integer, not {threads!r}")
+        options["threads"] = int(threads)
     factory = partial(trackers.create, method, **options)
-    try:
-        factory()
-    except TypeError as error:
-        raise ValueError(f"{text}: {error}") from None
+    factory()  # a mistake is reported once, now, and not by every run
     settled = ",".join(f"{key}={value!r}" for key, value in sorted(options.items()))
     return Method(name or text.strip(), factory, version=f"{method}:{settled}".rstrip(":"))
-
-
-def _parse_value(text: str, kind: Any) -> Any:
-    if typing.get_origin(kind) is tuple:
-        item = typing.get_args(kind)[0]
-        return tuple(_parse_value(part.strip(), item) for part in text.split("+") if part)
-    if kind is bool:
-        return {"true": True, "1": True, "false": False, "0": False}[text.lower()]
-    return kind(text) if kind in (int, float) else text
 
 
 def _as_method(item: Any, name: str | None = None) -> Method:

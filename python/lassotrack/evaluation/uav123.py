@@ -19,7 +19,7 @@ _RANGE = re.compile(
 def uav123_entries(folder: Path) -> list[Entry]:
     """The sequences of the dataset's root, of one set, or of one folder of frames; else none."""
     if (folder / "anno").is_dir():
-        sets = sorted(path for path in (folder / "anno").iterdir() if path.is_dir())
+        sets = sorted(p for p in (folder / "anno").iterdir() if p.is_dir() and p.name != "att")
         # UAV20L annotates the same video under the same names: it is chosen by its own path.
         main = [path for path in sets if path.name != "UAV20L"] or sets
         return [entry for path in main for entry in _set_entries(path)]

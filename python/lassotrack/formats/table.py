@@ -150,6 +150,8 @@ def _numeric_row(number: int, line: str, widths: Collection[int]) -> Row | None:
         cells = _split(text, separator)
         while cells and not cells[0]:
             del cells[0]
+        if len(cells) == 1 and re.search("[, ]", cells[0]):
+            continue  # 100,200,300 is a row of three, not one number in groups
         if len(cells) in widths and all(map(_is_number, cells)):
             return Row(number, cells, separator)
     return None

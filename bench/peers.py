@@ -1,0 +1,70 @@
+"""Other libraries' trackers behind `init` and `update`, on one thread each.
+
+CSRT and KCF need OpenCV's contrib wheel, in place of the plain one, and dlib needs `dlib-bin`.
+The classes are the factories, so they can be sent to other processes.
+"""
+
+import importlib
+from typing import Any, ClassVar
+
+import cv2
+import numpy as np
+
+from lassotrack.evaluation import Method
+from lassotrack.geometry import Box
+
+
+class _OpenCV:
+    constructor: ClassVar[str]
+
+    def __init__(self) -> None:
+        if not hasattr(cv2, self.constructor):
+            raise ImportError(f"cv2.{self.constructor} needs opencv-contrib-python-headless")
+        cv2.setNumThreads(1)
+        self.version = cv2.__version__
+
+    def init(self, frame: np.ndarray, box: Box) -> None:
+        self._tracker = getattr(cv2, self.constructor).create()
+        self._tracker.init(frame, tuple(round(value) for value in box))
+
+    def update(self, frame: np.ndarray) -> tuple[bool, Any]:
+        found, box = self._tracker.update(frame)
+        return found, box if found else None
+
+
+class CSRT(_OpenCV):
+    constructor = "TrackerCSRT"
+
+
+class KCF(_OpenCV):
+    constructor = "TrackerKCF"
+
+
+class Dlib:
+    """dlib's correlation tracker, which is DSST. Its rectangles include their last pixel."""
+
+    def __init__(self) -> None:
+        self._dlib = importlib.import_module("dlib")
+        self.version = self._dlib.__version__
+
+    def init(self, frame: np.ndarray, box: Box) -> None:
+        x, y, w, h = box
+        self._tracker = self._dlib.correlation_tracker()
+        self._tracker.start_track(_rgb(frame), self._dlib.drectangle(x, y, x + w - 1, y + h - 1))
+
+    def update(self, frame: np.ndarray) -> Box:
+        self._tracker.update(_rgb(frame))
+        found = self._tracker.get_position()
+        return found.left(), found.top(), found.width(), found.height()
+
+
+def _rgb(frame: np.ndarray) -> np.ndarray:
+    return cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)
+
+
+PEERS = {"CSRT": CSRT, "KCF": KCF, "dlib": Dlib}
+
+
+def peer(name: str) -> Method:
+    """Raises an ImportError if the peer's library is not installed."""
+    return Method(name, PEERS[name], version=PEERS[name]().version)
