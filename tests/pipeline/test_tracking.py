@@ -128,6 +128,7 @@ def test_progress_reaches_its_total():
         ({"box": BOX, "at": 2, "start": 5}, "no box on the frames to track"),
         ({"box": (96, 0, 5, 5), "at": 9}, "frame 9, object '1'.*outside the 96x64"),
         ({"keyframes": [(0, "a", BOX), (0, "a", (1, 1, 5, 5))]}, "two different boxes"),
+        ({"keyframes": [(0, "car", BOX), (5, "Car", BOX)]}, "'car' and 'Car' look alike"),
         ({"keyframes": [(0, "a\nb", BOX)]}, "control character"),
         ({"keyframes": ((0, n, BOX) for n in itertools.count())}, f"limit is {MAX_OBJECTS}"),
     ],

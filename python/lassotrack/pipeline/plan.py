@@ -41,7 +41,20 @@ class Plan:
             if not frames:
                 extent = f"{start} to {'the end' if end is None else end}"
                 raise ValueError(f"object {name!r} has no box on the frames to track, {extent}")
+        self._check_spellings()
         self.last_keyframe = max(self.boxes)
+
+    def _check_spellings(self) -> None:
+        """Ids such as Car and car are most likely one object, unless a frame has a box for each."""
+        seen: dict[str, str] = {}
+        for name, frames in self.frames.items():
+            plain = unicodedata.normalize("NFKC", name).casefold().strip(" .")
+            other = seen.setdefault(plain, name)
+            if other != name and set(frames).isdisjoint(self.frames[other]):
+                raise ValueError(
+                    f"the ids {other!r} and {name!r} look alike: spell them the same if they are "
+                    "one object, and rename one if not"
+                )
 
     def _add(self, key: Keyframe) -> None:
         frames = self.frames.setdefault(key.id, [])
