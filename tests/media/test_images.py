@@ -44,3 +44,11 @@ def test_a_damaged_image_is_named(tmp_path, suffix, share):
 def test_a_folder_without_images(tmp_path):
     with pytest.raises(ValueError, match="holds no images"):
         open_source(tmp_path)
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_an_oversized_image_is_refused_before_it_is_decoded(tmp_path, monkeypatch, suffix):
+    path = save(tmp_path / f"wide{suffix}", np.zeros((3, 16400), np.uint8))
+    monkeypatch.setattr(cv2, "imdecode", lambda *_: pytest.fail("it was decoded"))
+    with pytest.raises(ValueError, match=r"16400x3.*16384"):
+        open_source(path).frame(0)

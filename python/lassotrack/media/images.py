@@ -65,13 +65,26 @@ class ImageSource(Source):
         import cv2
 
         path = self._images[index]
+        data = path.read_bytes() if path.is_file() else b""
+        check_size(str(path), *_declared_size(data))
         try:
             # Unlike imread, this opens any path on any system and rejects a truncated JPEG.
-            data = np.fromfile(path, np.uint8) if path.is_file() else None
-            image = None if data is None else cv2.imdecode(data, cv2.IMREAD_COLOR)
+            image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
         except cv2.error:
             image = None
         if image is None:
             raise DamagedSource(f"{path} (frame {index}) is not a readable image", index)
         check_size(str(path), image.shape[1], image.shape[0])
         return Frame(index, float(index / self.rate), image)
+
+
+def _declared_size(data: bytes) -> tuple[int, int]:
+    """Width and height from a PNG or JPEG header, else zeros: a small file can be a huge image."""
+    if data.startswith(b"\x89PNG"):
+        return int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
+    place = 2 if data.startswith(b"\xff\xd8") else len(data)
+    while len(segment := data[place : place + 9]) == 9 and segment[0] == 0xFF:
+        if segment[1] in (0xC0, 0xC1, 0xC2):  # start of frame
+            return int.from_bytes(segment[7:]), int.from_bytes(segment[5:7])
+        place += 2 + int.from_bytes(segment[2:4])
+    return 0, 0

@@ -1,9 +1,9 @@
 """Many objects on the same frames."""
 
-import itertools
 import operator
 from collections.abc import Hashable
 from concurrent.futures import ThreadPoolExecutor
+from numbers import Integral
 from typing import Any
 
 from lassotrack.media.source import Image
@@ -32,7 +32,7 @@ class MultiTracker:
         self._settings = {"method": method, "seed": seed, "threads": threads_each, **options}
         self._threads = operator.index(threads)
         self._trackers: dict[Hashable, Tracker[Any, Any]] = {}
-        self._used: set[Hashable] = set()
+        self._highest_number = 0
 
     @property
     def ids(self) -> list[Hashable]:
@@ -48,10 +48,10 @@ class MultiTracker:
     def add(self, frame: Image, box: Any, id: Hashable | None = None) -> Hashable:
         """Start following `box` of `frame`; the next `update` takes the frame after it.
 
-        Returns the id. If none is given it is the first of 1, 2, 3… that no object has had.
+        Returns the id. If none is given it is 1, 2, 3…, above every number used so far.
         """
         if id is None:
-            id = next(number for number in itertools.count(1) if number not in self._used)
+            id = self._highest_number + 1
         if id in self._trackers:
             raise ValueError(f"there already is an object {id!r}: remove it first")
         if len(self._trackers) >= MAX_OBJECTS:
@@ -59,7 +59,8 @@ class MultiTracker:
         tracker = create(**self._settings)
         tracker.init(frame, box)
         self._trackers[id] = tracker
-        self._used.add(id)
+        if isinstance(id, Integral):
+            self._highest_number = max(self._highest_number, int(id))
         return id
 
     def remove(self, id: Hashable) -> None:
