@@ -171,7 +171,7 @@ def test_resuming_reuses_only_what_is_the_same(data, out, monkeypatch):
     assert runs() == 1
     monkeypatch.setattr(lassotrack, "__version__", "99")
     assert runs() == 3
-    monkeypatch.setattr(store, "code_digest", lambda: "edited")
+    monkeypatch.setattr(store, "code_digest", lambda *suffixes: "rebuilt")
     assert runs() == 3
 
 

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+import lassotrack
 from benchmarks import DiesOnBlack, Jitter, Still, write_images, write_otb
 from lassotrack.evaluation import evaluate
 
@@ -45,6 +46,12 @@ def test_a_crash_costs_one_run(tmp_path):
     found = evaluate(data, DiesOnBlack, jobs=2)["DiesOnBlack"]
     assert found["failed"] == {"a": "its process died with status 7"}
     assert found["completed"]["success_rate"] == 1
+
+
+def test_a_worker_of_another_version_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(lassotrack, "__version__", "99")
+    with pytest.raises(ValueError, match=r"a worker has lassotrack .*, not 99"):
+        evaluate(write_otb(tmp_path, "a"), Still, jobs=2)
 
 
 def test_a_factory_that_cannot_be_sent_is_named(tmp_path):

@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-import lassotrack
 from lassotrack.evaluation.measures import Score, Track, score
 from lassotrack.evaluation.methods import Method
 from lassotrack.evaluation.protocols import Trial, plan_trials
 from lassotrack.evaluation.results import ResultFolder
-from lassotrack.evaluation.runs import Outcome, Run
+from lassotrack.evaluation.runs import Outcome, Run, release
 from lassotrack.evaluation.sequence import Entry, Sequence
 from lassotrack.evaluation.store import RunStore
 from lassotrack.evaluation.workers import Finished
@@ -88,7 +87,7 @@ def run_methods(
         for method, seed in grid:
             outcomes = case.outcomes[method.name, seed] = ["not run"] * len(case.trials)
             for index, trial in enumerate(case.trials):
-                run = Run(method, seed, clip, trial, lassotrack.__version__)
+                run = Run(method, seed, clip, trial, release())
                 if track := store.load(run):
                     outcomes[index], reused = track, reused + 1
                 else:

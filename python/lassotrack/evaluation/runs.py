@@ -1,7 +1,10 @@
 """One run of one tracker: the unit of work that is sent to a worker."""
 
+import functools
+import hashlib
 import time
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -27,9 +30,25 @@ class Run:
     release: str  # of the lassotrack that asks for the run
 
 
+def release() -> str:
+    """Leaves out the compiled core, which each machine of a cluster may build for itself."""
+    return f"{lassotrack.__version__}+{code_digest('.py')}"
+
+
+@functools.cache
+def code_digest(*suffixes: str) -> str:
+    """Tells apart two builds with one version number, as when a tracker is being edited."""
+    digest = hashlib.sha256()
+    for folder in lassotrack.__path__:
+        for path in sorted(Path(folder).rglob("*")):
+            if path.suffix in suffixes:
+                digest.update(path.read_bytes())
+    return digest.hexdigest()[:12]
+
+
 def execute(run: Run) -> Outcome:
-    if run.release != lassotrack.__version__:
-        return f"a worker has lassotrack {lassotrack.__version__}, not {run.release}"
+    if run.release != release():
+        return f"a worker has lassotrack {release()}, not {run.release}"
     trial = run.trial
     count = trial.stop - trial.start
     boxes, visible, seconds = np.empty((count, 4)), np.ones(count, bool), np.empty(count)

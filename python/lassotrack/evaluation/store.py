@@ -1,6 +1,5 @@
 """Finished runs on disk, each under a digest of everything that decides its result."""
 
-import functools
 import hashlib
 import io
 import os
@@ -9,9 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-import lassotrack
 from lassotrack.evaluation.measures import Track
-from lassotrack.evaluation.runs import Run
+from lassotrack.evaluation.runs import Run, code_digest
 
 _FORMAT = 1
 
@@ -41,19 +39,8 @@ class RunStore:
         if self._folder is None or run.method.version is None:
             return None
         method = (run.method.name, run.method.version, run.seed)
-        identity = (_FORMAT, run.release, code_digest(), method, run.clip, run.trial)
+        identity = (_FORMAT, run.release, code_digest(".so", ".pyd"), method, run.clip, run.trial)
         return self._folder / f"{hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]}.npz"
-
-
-@functools.cache
-def code_digest() -> str:
-    """Tells apart two builds with one version number, as when a tracker is being edited."""
-    digest = hashlib.sha256()
-    for folder in lassotrack.__path__:
-        for path in sorted(Path(folder).rglob("*")):
-            if path.suffix in (".py", ".so", ".pyd"):
-                digest.update(path.read_bytes())
-    return digest.hexdigest()
 
 
 def replace_file(path: Path, content: bytes) -> None:
