@@ -11,6 +11,9 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# Each target is one translation unit: parsing Eigen once a file took most of the build time.
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target as one translation unit")
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 find_package(Threads REQUIRED)
 
 # The core is built once for each CPU level, and each build goes into a module of its own: two
@@ -33,9 +36,10 @@ foreach(level IN LISTS levels)
   if(MSVC)
     target_compile_options(core_${level} PUBLIC /utf-8 /bigobj $<$<STREQUAL:${level},avx2>:/arch:AVX2>)
   else()
-    # The two math flags let loops with square roots and comparisons vectorise. Unlike -ffast-math,
-    # they keep every NaN check.
-    target_compile_options(core_${level} PUBLIC -Wall -Wextra -fno-math-errno -fno-trapping-math
+    # The first two flags let loops with square roots and comparisons vectorise. Unlike -ffast-math,
+    # they keep every NaN check. Only explicit multiply-adds are fused, so that a value does not
+    # depend on whether its address put it in the vector or the scalar part of a loop.
+    target_compile_options(core_${level} PUBLIC -Wall -Wextra -fno-math-errno -fno-trapping-math -ffp-contract=off
       $<$<CXX_COMPILER_ID:GNU>:-Wno-ignored-attributes>
       "$<$<STREQUAL:${level},avx2>:-mavx2;-mfma>")
   endif()

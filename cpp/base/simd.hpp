@@ -27,6 +27,22 @@ EIGEN_ALWAYS_INLINE Packet<Scalar> broadcast(Scalar value) {
   return simd::pset1<Packet<Scalar>>(value);
 }
 
+// Four floats at every CPU level: the corners of a block, or the channels of a pixel.
+using Quad = simd::find_best_packet<float, 4>::type;
+static_assert(sizeof(Quad) == 4 * sizeof(float), "the core needs SSE2, NEON or the like");
+
+EIGEN_ALWAYS_INLINE Quad load_quad(const float* from) { return simd::ploadu<Quad>(from); }
+// Reads two floats into the first two lanes.
+EIGEN_ALWAYS_INLINE Quad load_pair(const float* from) {
+#ifdef EIGEN_VECTORIZE_SSE2
+  return _mm_castsi128_ps(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)));
+#else
+  const float pair[4] = {from[0], from[1], 0, 0};
+  return load_quad(pair);
+#endif
+}
+EIGEN_ALWAYS_INLINE Quad quad_of(float value) { return simd::pset1<Quad>(value); }
+
 template <class Scalar>
 struct Maximum {
   Index at;

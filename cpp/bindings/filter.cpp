@@ -1,6 +1,7 @@
 #include "bindings/arrays.hpp"
 #include "filter/correlation.hpp"
 #include "filter/peaks.hpp"
+#include "filter/window.hpp"
 
 namespace lassotrack {
 namespace {
@@ -42,6 +43,22 @@ Array<float> py_spectrum(const Array<float>& map) {
   float* to = spectrum.out();
   released([&] { Dft(shape, {0, 0, shape.rows, shape.columns}).forward(from, to); });
   return spectrum;
+}
+
+Array<float> py_window_cells(const Array<float>& image, const Array<float>& taper,
+                             const Array<float>& probability, float lightness, float chroma,
+                             float likeness) {
+  const ImageShape shape = image_shape(image, 0, kWindowCell);
+  const auto weights = matrix_in(taper), chances = matrix_in(probability);
+  const Index rows = shape.height / kWindowCell, columns = shape.width / kWindowCell;
+  require(shape.channels == 3 && weights.rows() == rows && weights.cols() == columns &&
+              chances.rows() == rows && chances.cols() == columns,
+          "expected a colour window, and a taper and a probability for each cell");
+  const Array<float> cells({rows, columns, kWindowChannels});
+  const float* from = image.in();
+  float* to = cells.out();
+  released([&] { window_cells(from, weights, chances, {lightness, chroma, likeness}, to); });
+  return cells;
 }
 
 void py_blend_spectrum(const Array<float>& mean, const Array<float>& spectrum, double x, double y,
@@ -91,6 +108,7 @@ std::tuple<double, double, double> py_refine_peak(const Array<float>& map, doubl
 }  // namespace
 
 void bind_filter(py::module_& module) {
+  module.def("window_cells", py_window_cells);
   module.def("spectrum", py_spectrum);
   module.def("blend_spectrum", py_blend_spectrum);
   module.def("solve_filter", py_solve_filter);

@@ -9,6 +9,7 @@ namespace lassotrack {
 namespace {
 
 constexpr Index kBins = 18, kSlots = kBins + 1;  // the last slot wraps round to the first bin
+constexpr Index kPadded = 32;  // signed bins, unsigned bins and zeros, in whole vectors
 constexpr float kClip = 0.2f;
 constexpr float kEnergyFloor = 1e-6f;  // a quarter of a gray level, squared
 
@@ -43,7 +44,7 @@ Hog::Hog(ImageShape shape, Index cell)
       blocks_(shape.width),
       slots_(shape.width),
       shares_(4, shape.width),
-      histograms_(rows_ * columns_, kSlots),
+      histograms_(Matrix<float>::Zero(rows_ * columns_, kPadded)),
       energies_(rows_ + 2, columns_ + 2),
       scales_(rows_ + 1, columns_ + 1) {
   for (Index x = 0; x < shape.width; ++x) {
@@ -54,7 +55,6 @@ Hog::Hog(ImageShape shape, Index cell)
 }
 
 void Hog::compute(const float* image, float* cells, Index stride) {
-  pool_.clear();
   for (Index y = 0; y < shape_.height; ++y) {
     find_gradients(image, y);
     vote(y);
@@ -119,15 +119,19 @@ void Hog::vote(Index y) {
 }
 
 void Hog::normalise(float* cells, Index stride) {
-  using Signed = Eigen::Array<float, kBins, 1>;
-  for (Index cell = 0; cell < rows_ * columns_; ++cell) {
-    pool_.histogram(cell / columns_, cell % columns_, histograms_.row(cell).data());
-  }
-  histograms_.col(0) += histograms_.col(kBins);
-  for (Index cell = 0; cell < rows_ * columns_; ++cell) {
-    const Eigen::Map<const Signed> counts(histograms_.row(cell).data());
-    energies_(cell / columns_ + 1, cell % columns_ + 1) =
-        (counts.head<9>() + counts.tail<9>()).square().sum();
+  pool_.tally();
+  for (Index row = 0; row < rows_; ++row) {
+    for (Index column = 0; column < columns_; ++column) {
+      const float* __restrict counts = pool_.histogram(row, column);
+      float* __restrict bins = histograms_.row(row * columns_ + column).data();
+      const float first = counts[0] + counts[kBins], level = first + counts[9];
+      const Eigen::Array<float, 8, 1> unsigned_rest =
+          Eigen::Array<float, 8, 1>::Map(counts + 1) + Eigen::Array<float, 8, 1>::Map(counts + 10);
+      Eigen::Array<float, kBins, 1>::Map(bins) = Eigen::Array<float, kBins, 1>::Map(counts);
+      bins[0] = first, bins[kBins] = level;
+      Eigen::Array<float, 8, 1>::Map(bins + kBins + 1) = unsigned_rest;
+      energies_(row + 1, column + 1) = level * level + unsigned_rest.square().sum();
+    }
   }
   energies_.row(0).segment(1, columns_) = energies_.row(1).segment(1, columns_);
   energies_.row(rows_ + 1).segment(1, columns_) = energies_.row(rows_).segment(1, columns_);
@@ -141,20 +145,30 @@ void Hog::normalise(float* cells, Index stride) {
 
   for (Index row = 0; row < rows_; ++row) {
     for (Index column = 0; column < columns_; ++column, cells += stride) {
-      const float* counts = histograms_.row(row * columns_ + column).data();
+      using Bins = Eigen::Array<float, 8, 1>;
+      const float* bins = histograms_.row(row * columns_ + column).data();
       const Eigen::Array4f scales(scales_(row, column), scales_(row, column + 1),
                                   scales_(row + 1, column), scales_(row + 1, column + 1));
-      const auto clipped = [&](const auto& values) {
-        return 0.5f * ((values * scales[0]).min(kClip) + (values * scales[1]).min(kClip) +
-                       (values * scales[2]).min(kClip) + (values * scales[3]).min(kClip));
-      };
-      const Eigen::Map<const Signed> oriented(counts);
-      Eigen::Map<Signed>{cells} = clipped(oriented);
-      Eigen::Map<Eigen::Array<float, 9, 1>>{cells + kBins} =
-          clipped(oriented.head<9>() + oriented.tail<9>());
-      Eigen::Array4f energy = Eigen::Array4f::Zero();
-      for (Index bin = 0; bin < kBins; ++bin) energy += (counts[bin] * scales).min(kClip);
-      Eigen::Map<Eigen::Array4f>{cells + kBins + 9} = energy / std::sqrt(float(kBins));
+      Bins sums[4] = {Bins::Zero(), Bins::Zero(), Bins::Zero(), Bins::Zero()};
+      simd::PacketBlock<Quad, 4> energies;
+      for (int block = 0; block < 4; ++block) {
+        Bins clipped[4];
+        for (int i = 0; i < 4; ++i) {
+          clipped[i] = (Bins::Map(bins + 8 * i) * scales[block]).min(kClip);
+          sums[i] += clipped[i];
+        }
+        const Bins sixteen = clipped[0] + clipped[1];
+        energies.packet[block] =
+            simd::padd(load_quad(sixteen.data()), load_quad(sixteen.data() + 4));
+      }
+      simd::ptranspose(energies);
+      Eigen::Array4f energy = (bins[16] * scales).min(kClip) + (bins[17] * scales).min(kClip);
+      for (const Quad& part : energies.packet) {
+        simd::pstoreu(energy.data(), simd::padd(load_quad(energy.data()), part));
+      }
+      for (int i = 0; i < 3; ++i) Bins::Map(cells + 8 * i) = 0.5f * sums[i];
+      Eigen::Array4f::Map(cells + 24) = 0.5f * sums[3].head<4>();
+      Eigen::Array4f::Map(cells + kBins + 9) = energy * (1 / std::sqrt(float(kBins)));
     }
   }
 }

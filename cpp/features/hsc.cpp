@@ -118,18 +118,20 @@ void hsc(const Frame& frame, MatrixIn<double> poses, MatrixIn<float> atoms,
   parallel_for(poses.rows(), 16, threads, [&](Index begin, Index end) {
     CellPool pool(cells, cells, bins);
     for (Index i = begin; i < end; ++i) {
-      pool.clear();
       const float floor = kFlat * pool_codes(map, warps[i], int(cells), growth, pool);
+      pool.tally();
       RowOut<float> feature(features + i * cells * cells * bins, cells * cells * bins);
       for (Index cell = 0; cell < cells * cells; ++cell) {
-        auto histogram = feature.segment(cell * bins, bins);
-        pool.histogram(cell / cells, cell % cells, histogram.data());
-        histogram *= 1 / std::sqrt(histogram.squaredNorm() + floor * floor + 1e-30f);
+        const RowIn<float> counts(pool.histogram(cell / cells, cell % cells), bins);
+        feature.segment(cell * bins, bins) =
+            counts * (1 / std::sqrt(counts.squaredNorm() + floor * floor + 1e-30f));
       }
       if (settings.power == 0.5f) {
         feature = feature.cwiseSqrt();
       } else {
-        feature = (feature.array() > 0).select((feature.array().log() * settings.power).exp(), 0);
+        // Through aligned memory, so that which values take the scalar path does not vary.
+        const Row<float> powers = (feature.array().log() * settings.power).exp();
+        feature = (feature.array() > 0).select(powers, 0);
       }
     }
   });

@@ -11,7 +11,8 @@ inline void normalise_rows(MatrixOut<float> rows, bool centre, int threads) {
   parallel_for(rows.rows(), 64, threads, [&](Index begin, Index end) {
     for (Index i = begin; i < end; ++i) {
       auto row = rows.row(i).array();
-      const float mean = centre ? row.mean() : 0;
+      // Not mean(): Eigen sums a bare view in an order that depends on its address.
+      const float mean = centre ? (row * (1 / float(row.size()))).sum() : 0;
       const float length = std::sqrt((row - mean).square().sum());
       require(std::isfinite(length), "a feature must be finite");
       row = (row - mean) * (length > 1e-4f * std::max(1.f, std::abs(mean)) ? 1 / length : 0);

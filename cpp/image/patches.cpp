@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <cstring>
 
 #include "base/parallel.hpp"
+#include "base/simd.hpp"
 
 namespace lassotrack {
 namespace {
@@ -21,8 +21,8 @@ Grid region_grid(const Frame& frame, const std::vector<Warp>& warps, ImageShape 
   return covering_grid(low.max(-step).min(beyond), high.max(-step).min(beyond), anchor, step);
 }
 
-// Works in three passes over about a thousand samples: two vectorise, and the one between them
-// copies pairs of neighbours, which is faster than a gather instruction.
+// Works on about a thousand samples at a time: one pass finds where they lie, and a second blends
+// their neighbours, four samples at once. Transposing plain loads is faster than gathering.
 class Interpolator {
  public:
   Interpolator(const Matrix<float>& region, const Grid& grid, ImageShape shape)
@@ -30,17 +30,18 @@ class Interpolator {
         grid_(grid),
         shape_(shape),
         band_(std::max<Index>(1, 1024 / shape.width)),
-        offsets_(band_ * shape.width),
-        fractions_(2, band_ * shape.width),
-        pairs_(2, 2 * band_ * shape.width) {}
+        offsets_(Row<std::int32_t>::Zero(band_ * shape.width + 3)),
+        fractions_(Matrix<float>::Zero(2, offsets_.size())),
+        samples_(shape.channels, offsets_.size()) {}
 
   void sample(const Warp& warp, float* patch) {
     for (Index top = 0; top < shape_.height; top += band_) {
-      const Index rows = std::min(band_, shape_.height - top);
+      const Index rows = std::min(band_, shape_.height - top), count = rows * shape_.width;
       locate(warp, top, rows);
+      shape_.channels == 1 ? blend_gray(count) : blend_colour(count);
       for (Index channel = 0; channel < shape_.channels; ++channel) {
-        blend(region_.row(channel).data(), rows * shape_.width,
-              patch + channel * shape_.plane() + top * shape_.width);
+        std::copy_n(samples_.row(channel).data(), count,
+                    patch + channel * shape_.plane() + top * shape_.width);
       }
     }
   }
@@ -72,21 +73,42 @@ class Interpolator {
     }
   }
 
-  void blend(const float* plane, Index count, float* __restrict samples) {
-    float* __restrict upper = pairs_.row(0).data();
-    float* __restrict lower = pairs_.row(1).data();
-    const float* next_line = plane + grid_.x.count;
-    const std::int32_t* offsets = offsets_.data();
-    for (Index i = 0; i < count; ++i) {
-      const Index offset = offsets[i];
-      std::memcpy(upper + 2 * i, plane + offset, 2 * sizeof(float));
-      std::memcpy(lower + 2 * i, next_line + offset, 2 * sizeof(float));
-    }
+  static Quad mix(Quad from, Quad to, Quad share) {
+    return simd::pmadd(share, simd::psub(to, from), from);
+  }
+
+  void blend_gray(Index count) {
+    const float *upper = region_.data(), *lower = upper + region_.cols();
     const float *right = fractions_.row(0).data(), *below = fractions_.row(1).data();
-    for (Index i = 0; i < count; ++i) {
-      const float first = upper[2 * i] + below[i] * (lower[2 * i] - upper[2 * i]);
-      const float second = upper[2 * i + 1] + below[i] * (lower[2 * i + 1] - upper[2 * i + 1]);
-      samples[i] = first + right[i] * (second - first);
+    const std::int32_t* offsets = offsets_.data();
+    float* samples = samples_.data();
+    for (Index i = 0; i < count; i += 4) {
+      simd::PacketBlock<Quad, 4> pairs;  // only the first two lanes of each matter
+      for (int k = 0; k < 4; ++k) {
+        pairs.packet[k] = mix(load_pair(upper + offsets[i + k]), load_pair(lower + offsets[i + k]),
+                              quad_of(below[i + k]));
+      }
+      simd::ptranspose(pairs);
+      simd::pstoreu(samples + i, mix(pairs.packet[0], pairs.packet[1], load_quad(right + i)));
+    }
+  }
+
+  void blend_colour(Index count) {
+    const float *upper = region_.data(), *lower = upper + region_.cols();
+    const float *right = fractions_.row(0).data(), *below = fractions_.row(1).data();
+    const std::int32_t* offsets = offsets_.data();
+    float* samples = samples_.data();
+    for (Index i = 0, plane = samples_.cols(); i < count; i += 4) {
+      simd::PacketBlock<Quad, 4> pixels;
+      for (int k = 0; k < 4; ++k) {
+        const Index at = 4 * Index(offsets[i + k]);
+        const Quad down = quad_of(below[i + k]);
+        pixels.packet[k] = mix(mix(load_quad(upper + at), load_quad(lower + at), down),
+                               mix(load_quad(upper + at + 4), load_quad(lower + at + 4), down),
+                               quad_of(right[i + k]));
+      }
+      simd::ptranspose(pixels);
+      for (int c = 0; c < 3; ++c) simd::pstoreu(samples + c * plane + i, pixels.packet[c]);
     }
   }
 
@@ -95,7 +117,7 @@ class Interpolator {
   ImageShape shape_;
   Index band_;
   Row<std::int32_t> offsets_;
-  Matrix<float> fractions_, pairs_;
+  Matrix<float> fractions_, samples_;
 };
 
 }  // namespace

@@ -22,7 +22,8 @@ struct Grid {
   GridAxis x, y;
 };
 
-// Returns one plane a row. A sample is the mean of the linearly interpolated frame over a box of
+// Returns the grid row by row: one float a sample for gray, or four for colour, of which
+// the last is padding. A sample is the mean of the linearly interpolated frame over a box of
 // width √(step² − 1), which with the pixel's own width blurs as much as area averaging does, and
 // keeps a ramp exact at any offset. The frame's edge repeats beyond it. Only the pixels under the
 // grid are read.
