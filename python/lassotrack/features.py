@@ -73,7 +73,7 @@ class Candidates:
         ]
         for rows in modalities:
             _native.normalise_rows(rows, self.options.centre_features, self.threads)
-        if concatenate:
+        if concatenate and len(modalities) > 1:
             modalities = [np.concatenate(modalities, axis=1)]
             _native.normalise_rows(modalities[0], False, self.threads)
         return modalities

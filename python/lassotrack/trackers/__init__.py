@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from lassotrack.trackers.base import Result, Tracker
+from lassotrack.trackers.fisher import FisherOptions, FisherTracker
 from lassotrack.trackers.mjdl import CmfTracker, MjdlOptions, MjdlTracker
 from lassotrack.trackers.storage import read_tracker, rebuild
 
 __all__ = [
     "DEFAULT_METHOD",
     "METHODS",
+    "FisherOptions",
     "MjdlOptions",
     "Result",
     "Tracker",
@@ -21,7 +23,7 @@ __all__ = [
 
 DEFAULT_METHOD = "mjdl"
 METHODS: dict[str, type[Tracker[Any, Any]]] = {
-    tracker.method: tracker for tracker in (MjdlTracker, CmfTracker)
+    tracker.method: tracker for tracker in (MjdlTracker, CmfTracker, FisherTracker)
 }
 
 

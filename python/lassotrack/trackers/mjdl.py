@@ -12,7 +12,15 @@ from lassotrack.learning.mjdl import Decision, JointDictionaries, LearnerOptions
 from lassotrack.learning.patch_atoms import learn_patch_atoms
 from lassotrack.options import option
 from lassotrack.trackers.base import Result, Tracker
-from lassotrack.trackers.motion import MotionOptions, around, class_labels, confine, near, scatter
+from lassotrack.trackers.motion import (
+    MotionOptions,
+    around,
+    class_labels,
+    confine,
+    near,
+    resized,
+    scatter,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,14 +28,13 @@ class MjdlOptions(FeatureOptions, LearnerOptions, MotionOptions):
     """See docs/mjdl.md for each option's meaning, and for why some differ from the paper's."""
 
     alpha: float = option(0.5, 0, 1)
-    rounds: int = option(2, 1, 10)
-    refinement: float = option(0.3, 0, 1)
     best_particles: int = option(3, 1, 20_000)
     first_samples: int = option(200, 1, 5000)
     samples: int = option(20, 1, 1000)
     jitter: float = option(0.03, 0, 1)
     nearest_background: float = option(0.4, 0, 10)
     farthest_background: float = option(1.2, 0, 10)
+    resized_background: float = option(0.0, 0, 1)
     first_steps: int = option(100, 0, 1_000_000)
     steps: int = option(100, 0, 1_000_000)
     templates: int = option(20, 1, 1000)
@@ -114,20 +121,16 @@ class MjdlTracker(Tracker[MjdlOptions, MjdlState]):
     ) -> Doubles:
         """Eqs. 17–20. Later rounds spend their share of the particles around the best so far."""
         options = self.options
-        pose, sigmas = state.pose.copy(), options.sigmas(state.pose)
+        pose = state.pose.copy()
         pose[:2] += options.momentum * state.velocity
-        rounds = min(options.rounds, options.particles)
-        for index in range(rounds):
-            count = (options.particles + index) // rounds
+        for count, sigmas in options.schedule(pose):
             particles = scatter(pose, sigmas, count, random)
             particles[0] = pose
             particles = confine(particles, state.first_pose, self.frame_size)
             features = self._describe(frame, particles, state.patch_atoms)
             errors = self._decide(state, features, references).error.sum(axis=0)  # Eq. 15
             ranked = particles[np.argsort(errors, kind="stable")]
-            if index + 1 < rounds:
-                pose[:2] = ranked[0, :2]
-            sigmas[:2] *= options.refinement
+            pose[:2] = ranked[0, :2]
         return np.asarray(ranked[: options.best_particles].mean(axis=0))
 
     def _remember(self, state: MjdlState, result: list[Floats], weights: Floats) -> None:
@@ -148,8 +151,13 @@ class MjdlTracker(Tracker[MjdlOptions, MjdlState]):
     def _training_poses(self, pose: Doubles, count: int, random: np.random.Generator) -> Doubles:
         options = self.options
         reach = options.nearest_background, options.farthest_background
+        wrong_size = round(options.resized_background * count)
         return np.vstack(
-            [near(pose, count, options.jitter, random), around(pose, count, *reach, random)]
+            [
+                near(pose, count, options.jitter, random),
+                around(pose, count - wrong_size, *reach, random),
+                resized(pose, wrong_size, random),
+            ]
         )
 
     def _describe(self, frame: Image, poses: Doubles, patch_atoms: Floats | None) -> list[Floats]:

@@ -1,17 +1,19 @@
 """Random poses around the target: particles, and training samples."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from lassotrack.arrays import Doubles, Indices
 from lassotrack.options import Options, option
-from lassotrack.poses import X, Y, sides_of, size_of
+from lassotrack.poses import LOG_SIZE, X, Y, sides_of, size_of
 
 _MAX_STRETCH = math.log(4)  # of the aspect ratio, from the first box's
 _MAX_SHEAR = 0.5
 _SMALLEST_SIZE = 6.0  # px
+_WRONG_SIZES = math.log(1.3), math.log(1.8)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,12 +27,16 @@ class MotionOptions(Options):
     angle_sigma: float = option(0.005, 0, 1)
     shear_sigma: float = option(0.001, 0, 1)
     momentum: float = option(0.5, 0, 1)
+    rounds: int = option(2, 1, 10)
+    refinement: float = option(0.3, 0, 1)
 
-    def sigmas(self, pose: Doubles) -> Doubles:
-        shift = self.position_sigma * size_of(pose)
-        return np.array(
-            [shift, shift, self.scale_sigma, self.aspect_sigma, self.angle_sigma, self.shear_sigma]
-        )
+    def schedule(self, pose: Doubles) -> Iterator[tuple[int, Doubles]]:
+        """Each round's share of the particles, and its spread: later rounds search more finely."""
+        shape = self.scale_sigma, self.aspect_sigma, self.angle_sigma, self.shear_sigma
+        rounds = min(self.rounds, self.particles)
+        for index in range(rounds):
+            shift = self.position_sigma * size_of(pose) * self.refinement**index
+            yield (self.particles + index) // rounds, np.array([shift, shift, *shape])
 
 
 def scatter(centres: Doubles, sigmas: Doubles, count: int, random: np.random.Generator) -> Doubles:
@@ -79,6 +85,13 @@ def around(
     poses = np.tile(pose, (count, 1))
     poses[:, X] += width * offsets.real
     poses[:, Y] += height * offsets.imag
+    return poses
+
+
+def resized(pose: Doubles, count: int, random: np.random.Generator) -> Doubles:
+    """Poses on the target that are plainly the wrong size: by turns too small and too large."""
+    poses = np.tile(pose, (count, 1))
+    poses[:, LOG_SIZE] += random.uniform(*_WRONG_SIZES, count) * (2 * (np.arange(count) % 2) - 1)
     return poses
 
 
