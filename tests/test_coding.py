@@ -37,7 +37,17 @@ def awkward_problem(kind, random):
     return X, random.permutation(np.vstack([D, extra]))
 
 
-KINDS = ["signs", "binary", "parallel", "duplicated", "negated", "near-identical", "zero", "non-unit", "averaged"]
+KINDS = [
+    "signs",
+    "binary",
+    "parallel",
+    "duplicated",
+    "negated",
+    "near-identical",
+    "zero",
+    "non-unit",
+    "averaged",
+]
 
 
 @precisions

@@ -101,7 +101,7 @@ def _check_problem(X: ArrayLike, D: ArrayLike) -> tuple[Reals, Reals]:
             f"but has shape {signals.shape}"
         )
     dtype = np.result_type(signals, atoms)
-    return np.require(signals, dtype, "CA"), np.require(atoms, dtype, "CA")
+    return np.require(signals, dtype, ["C", "A"]), np.require(atoms, dtype, ["C", "A"])
 
 
 def _code(

@@ -22,7 +22,7 @@ def ksvd(
     The atoms start as signals chosen by `seed`. Between iterations, unused atoms are replaced by
     the worst-represented signals, and nearly idle ones are moved to where they do more good.
     """
-    signals = np.require(check_reals("X", X), requirements="CA")
+    signals = np.require(check_reals("X", X), requirements=["C", "A"])
     if signals.ndim != 2 or signals.size == 0:
         raise ValueError(f"X must be (n, dim) and not empty, but has shape {signals.shape}")
     if not np.isfinite(signals).all():
