@@ -45,6 +45,10 @@ foreach(level IN LISTS levels)
   endif()
 endforeach()
 
+add_executable(pool_test EXCLUDE_FROM_ALL tests/cpp/pool_test.cpp cpp/base/parallel.cpp)
+target_include_directories(pool_test PRIVATE cpp cpp/third_party/eigen)
+target_link_libraries(pool_test PRIVATE Threads::Threads)
+
 if(LASSOTRACK_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)

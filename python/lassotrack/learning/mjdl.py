@@ -108,7 +108,7 @@ class JointDictionaries:
         random: np.random.Generator,
         threads: int,
     ) -> None:
-        """`steps` steps through shuffled samples, at line 8's rate: min(η, η·i₀/i), i₀ = steps/10."""
+        """`steps` steps on shuffled samples, at line 8's rate: min(η, η·i₀/i), i₀ = steps/10."""
         if steps == 0 or options.learning_rate == 0:
             return
         passes = -(-steps // len(labels))
