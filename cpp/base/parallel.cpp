@@ -7,6 +7,7 @@
 #include <exception>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 #ifndef _WIN32
 #include <pthread.h>
@@ -15,75 +16,115 @@
 namespace lassotrack {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 constexpr int kMaxWorkers = 63;
+// Longer than the gap between two of a tracker's native calls, and far shorter than a frame.
+constexpr std::chrono::microseconds kSpin{500};
+constexpr std::chrono::milliseconds kPollInterval{100};
+
+struct Job;
 std::atomic<void (*)()> interrupt_check{nullptr};
 thread_local bool is_worker = false;
+thread_local const Job* current_job = nullptr;
+
+// Unwinds a block whose loop has already failed. The loop rethrows the failure, not this.
+struct Abandoned {};
+
+// Waits a little without sleeping: waking a thread costs as much as a small block of work.
+template <class Condition>
+void spin_until(Condition condition) {
+  for (const auto end = Clock::now() + kSpin; !condition() && Clock::now() < end;) {
+    std::this_thread::yield();
+  }
+}
 
 struct Job {
   const std::function<void(Index, Index)>& body;
   const Index count, block;
   int vacancies = 0;  // workers that may still join; guarded by the pool's mutex
+  const Job* const outer = current_job;
   std::atomic<int> helpers{0};
   std::atomic<Index> next{0};
   std::atomic<bool> failed{false};
   std::exception_ptr error = nullptr;
 
-  void work() {
+  template <class Work>
+  void attempt(Work work) {
     try {
-      for (Index begin; !failed && (begin = next.fetch_add(block)) < count;) {
-        body(begin, std::min(count, begin + block));
-        poll_interrupt();
-      }
+      work();
     } catch (...) {
       if (!failed.exchange(true)) error = std::current_exception();
     }
+  }
+
+  void work() {
+    const Job* const before = std::exchange(current_job, this);
+    attempt([&] {
+      for (Index begin; (begin = next.fetch_add(block)) < count;) {
+        poll_interrupt();
+        body(begin, std::min(count, begin + block));
+      }
+    });
+    current_job = before;
   }
 };
 
 class Pool {
  public:
   void run(Job& job) {
-    {
-      const std::lock_guard lock(mutex_);
-      for (; workers_ < job.vacancies; ++workers_) std::thread([this] { serve(); }).detach();
-      jobs_.push_back(&job);
-    }
-    posted_.notify_all();
-    job.work();
+    const int wanted = job.vacancies;
     std::unique_lock lock(mutex_);
-    jobs_.erase(std::find(jobs_.begin(), jobs_.end(), &job));
+    for (; workers_ < wanted; ++workers_) std::thread([this] { serve(); }).detach();
+    jobs_.push_back(&job);
     lock.unlock();
-    // The last block is usually microseconds from done, far less than it takes to sleep and wake.
-    for (int spin = 0; spin < 400 && job.helpers > 0; ++spin) std::this_thread::yield();
+    ++posts_;
+    for (int i = 0; i < wanted; ++i) posted_.notify_one();
+    job.work();
     lock.lock();
-    finished_.wait(lock, [&] { return job.helpers == 0; });
+    std::erase(jobs_, &job);
+    lock.unlock();
+    const auto done = [&] { return job.helpers == 0; };
+    for (spin_until(done); !done();) {
+      if (!job.failed) job.attempt(poll_interrupt);
+      lock.lock();
+      finished_.wait_for(lock, kPollInterval, done);
+      lock.unlock();
+    }
   }
 
  private:
+  Job* open_job() const {
+    const auto open = std::ranges::find_if(jobs_, [](Job* job) { return job->vacancies > 0; });
+    return open == jobs_.end() ? nullptr : *open;
+  }
+
   void serve() {
     is_worker = true;
     std::unique_lock lock(mutex_);
     for (;;) {
-      const auto open =
-          std::find_if(jobs_.begin(), jobs_.end(), [](Job* job) { return job->vacancies > 0; });
-      if (open == jobs_.end()) {
-        posted_.wait(lock);
-        continue;
-      }
-      Job& job = **open;
-      --job.vacancies;
-      ++job.helpers;
+      Job* job = nullptr;
+      posted_.wait(lock, [&] { return (job = open_job()) != nullptr; });
+      --job->vacancies;
+      ++job->helpers;
       lock.unlock();
-      job.work();
+      job->work();
       lock.lock();
-      --job.helpers;
+      job->vacancies = 0;  // every block is taken
+      const unsigned seen = posts_;
+      --job->helpers;  // the job may be gone from here on
       finished_.notify_all();
+      if (open_job()) continue;
+      lock.unlock();
+      spin_until([&] { return posts_ != seen; });
+      lock.lock();
     }
   }
 
   std::mutex mutex_;
   std::condition_variable posted_, finished_;
   std::vector<Job*> jobs_;
+  std::atomic<unsigned> posts_{0};
   int workers_ = 0;
 };
 
@@ -113,10 +154,12 @@ void parallel_for(Index count, Index block, int threads,
 void set_interrupt_check(void (*check)()) { interrupt_check = check; }
 
 void poll_interrupt() {
-  using Clock = std::chrono::steady_clock;
+  for (const Job* job = current_job; job; job = job->outer) {
+    if (job->failed) throw Abandoned{};
+  }
   thread_local Clock::time_point last = Clock::now();
   const auto check = interrupt_check.load();
-  if (is_worker || !check || Clock::now() - last < std::chrono::milliseconds(100)) return;
+  if (is_worker || !check || Clock::now() - last < kPollInterval) return;
   last = Clock::now();
   check();
 }

@@ -16,7 +16,8 @@ void parallel_for(Index count, Index block, int threads,
 // Installs a function that long computations call now and then, and that stops them by throwing.
 void set_interrupt_check(void (*check)());
 
-// Calls that function, at most every 100 ms on each thread, and never on the pool's own.
+// Calls that function, at most every 100 ms on each thread, and never on the pool's own. Inside a
+// parallel_for that has failed on another thread, it throws, so that a long block ends too.
 void poll_interrupt();
 
 }  // namespace lassotrack

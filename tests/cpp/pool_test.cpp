@@ -65,18 +65,43 @@ void rethrows() {
   }
 }
 
+// Blocks that would never end, stopped by a check that only the caller's thread runs. With
+// `caller_works` false, the caller is waiting for the others by then.
+template <bool caller_works>
+void stops_when_interrupted() {
+  const auto caller = std::this_thread::get_id();
+  std::latch together(3);
+  std::string caught;
+  try {
+    parallel_for(3, 1, 3, [&](Index, Index) {
+      together.arrive_and_wait();
+      if (std::this_thread::get_id() == caller) {
+        set_interrupt_check([] { require(false, "interrupted"); });
+        if (!caller_works) return;
+      }
+      for (;;) parallel_for(2, 1, 2, [](Index, Index) { std::this_thread::yield(); });
+    });
+  } catch (const std::invalid_argument& error) {
+    caught = error.what();
+  }
+  set_interrupt_check(nullptr);
+  require(caught == "interrupted", "an interrupt was lost");
+}
+
 }  // namespace
 }  // namespace lassotrack
 
 // A failure is an uncaught exception, which prints its message and aborts.
 int main() {
   using namespace lassotrack;
-  const auto tests = {covers_every_range,
-                      wakes_spinning_and_sleeping_workers,
-                      keeps_to_the_thread_limit,
-                      serves_several_callers,
-                      nests,
-                      rethrows};
+  const std::vector<void (*)()> tests = {covers_every_range,
+                                         wakes_spinning_and_sleeping_workers,
+                                         keeps_to_the_thread_limit,
+                                         serves_several_callers,
+                                         nests,
+                                         rethrows,
+                                         stops_when_interrupted<true>,
+                                         stops_when_interrupted<false>};
   for (const auto test : tests) test();
   std::printf("%zu passed, 0 failed\n", tests.size());
 }
