@@ -91,6 +91,15 @@ def test_lasso_without_a_penalty_is_least_squares():
 
 
 @precisions
+@pytest.mark.parametrize("kind", KINDS)
+@given(seeds, st.sampled_from([0, 1e-12, 1e-8, 1e-6]), st.booleans())
+def test_a_penalty_below_rounding_does_not_let_the_code_run_away(dtype, kind, seed, lam, positive):
+    X, D = (a.astype(dtype) for a in awkward_problem(kind, np.random.default_rng(seed)))
+    gap = optimality_gap(X, D, lassotrack.lasso(X, D, lam, positive), lam, positive)
+    assert gap <= PROMISED[dtype] * np.abs(X @ D.T).max()
+
+
+@precisions
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
 def test_codes_scale_with_the_signals(dtype, scale):
     X, D = problem(dtype=dtype)

@@ -69,9 +69,9 @@ PackedAtoms<Scalar>::PackedAtoms(MatrixIn<Scalar> atoms)
 }
 
 template <class Scalar>
-Matrix<Scalar> PackedAtoms<Scalar>::correlate(MatrixIn<Scalar> signals) const {
+Matrix<Scalar> PackedAtoms<Scalar>::correlate(MatrixIn<Scalar> signals, Index limit) const {
   constexpr Index panel = kPanel<Scalar>;
-  Matrix<Scalar> products(signals.rows(), round_up(count_, panel));
+  Matrix<Scalar> products(signals.rows(), round_up(limit, panel));
   multiply<Scalar>({signals.data(), dim_}, {panels_.data(), panel},
                    {products.data(), products.cols()}, signals.rows(), dim_, products.cols(),
                    dim_ * panel);

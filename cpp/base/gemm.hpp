@@ -33,7 +33,9 @@ class PackedAtoms {
   Index count() const { return count_; }
 
   // Row i of the result starts with the inner products of signal i; the padding after is zero.
-  Matrix<Scalar> correlate(MatrixIn<Scalar> signals) const;
+  // With a `limit`, only that many atoms are sure to be there.
+  Matrix<Scalar> correlate(MatrixIn<Scalar> signals, Index limit) const;
+  Matrix<Scalar> correlate(MatrixIn<Scalar> signals) const { return correlate(signals, count_); }
 
  private:
   Index count_, dim_;

@@ -3,6 +3,13 @@
 
 #include "base/types.hpp"
 
+// Unrolls the next loop, so that the packets it indexes can stay in registers.
+#ifdef __GNUC__
+#define LASSOTRACK_UNROLL _Pragma("GCC unroll 8")
+#else
+#define LASSOTRACK_UNROLL
+#endif
+
 namespace lassotrack {
 
 namespace simd = Eigen::internal;
@@ -49,32 +56,27 @@ struct Maximum {
   Scalar value;
 };
 
-// The first largest of `count` values, which `values(i)` gives a packet at a time; {0, 0} when none
-// is positive. NaNs are passed over. `count` is a multiple of twice the lanes.
-template <class Scalar, class Values>
-EIGEN_ALWAYS_INLINE Maximum<Scalar> find_maximum(Index count, Values values) {
-  constexpr Index lanes = kLanes<Scalar>;
-  const auto zero = broadcast(Scalar(0));
-  const auto stride = broadcast(Scalar(2 * lanes));
-  // Two running maxima hide the latency of the comparison.
-  Packet<Scalar> best[2] = {zero, zero}, where[2] = {zero, zero};
-  auto position = simd::plset<Packet<Scalar>>(Scalar(0));
-  for (Index i = 0; i < count; i += 2 * lanes) {
-    for (int half = 0; half < 2; ++half) {
-      const Packet<Scalar> value = values(i + half * lanes);
-      const auto better = simd::pcmp_lt(best[half], value);
-      best[half] = simd::pselect(better, value, best[half]);
-      where[half] = simd::pselect(better, position, where[half]);
-    }
-    position = simd::padd(position, stride);
+// The first largest of the values that it is shown, a packet at a time; {0, 0} when none is
+// positive.
+template <class Scalar>
+class RunningMaximum {
+ public:
+  EIGEN_ALWAYS_INLINE void see(const Packet<Scalar>& values) {
+    where_ = simd::pselect(simd::pcmp_lt(best_, values), position_, where_);
+    best_ = simd::pmax(best_, values);
+    position_ = simd::padd(position_, broadcast(Scalar(kLanes<Scalar>)));
   }
-  const Scalar largest = simd::predux_max(simd::pmax(best[0], best[1]));
-  const auto target = broadcast(largest), never = broadcast(Scalar(count));
-  where[1] = simd::padd(where[1], broadcast(Scalar(lanes)));
-  for (int half = 0; half < 2; ++half) {
-    where[half] = simd::pselect(simd::pcmp_eq(best[half], target), where[half], never);
+
+  EIGEN_ALWAYS_INLINE Maximum<Scalar> result() const {
+    const Scalar largest = simd::predux_max(best_);
+    if (!(largest > 0)) return {0, 0};
+    const auto holds = simd::pcmp_eq(best_, broadcast(largest));
+    return {Index(simd::predux_min(simd::pselect(holds, where_, position_))), largest};
   }
-  return {Index(simd::predux_min(simd::pmin(where[0], where[1]))), largest};
-}
+
+ private:
+  Packet<Scalar> best_ = broadcast(Scalar(0)), where_ = best_;
+  Packet<Scalar> position_ = simd::plset<Packet<Scalar>>(Scalar(0));
+};
 
 }  // namespace lassotrack

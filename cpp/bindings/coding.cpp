@@ -11,7 +11,7 @@ Array<Scalar> dense_codes(const Array<Scalar>& X, const Array<Scalar>& D, Code c
   require_codable(signals, atoms);
   const Array<Scalar> codes({signals.rows(), atoms.rows()});
   const auto to = matrix_out(codes);
-  released([&] { code(signals, atoms, to); });
+  released([&] { code(signals, atoms, dense_sink(to)); });
   return codes;
 }
 

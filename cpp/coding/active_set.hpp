@@ -9,51 +9,25 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/simd.hpp"
+#include "coding/row_passes.hpp"
 
 namespace lassotrack {
-
-// The non-zeros of one code.
-template <class Scalar>
-struct SparseCode {
-  std::vector<Index> atoms;
-  std::vector<Scalar> values;
-
-  Index size() const { return Index(atoms.size()); }
-  void clear() { atoms.clear(), values.clear(); }
-  void add(Index atom, Scalar value) { atoms.push_back(atom), values.push_back(value); }
-
-  // Writes the non-zeros into a row that holds zeros.
-  void scatter(Scalar* dense) const {
-    for (Index i = 0; i < size(); ++i) dense[atoms[i]] = values[i];
-  }
-
-  // Adds factor · code · rows to `sum`.
-  template <class Rows, class Sum>
-  void add_product(const Rows& rows, Scalar factor, Sum&& sum) const {
-    for (Index i = 0; i < size(); ++i) {
-      sum += factor * values[i] * rows.row(atoms[i]).template cast<Scalar>();
-    }
-  }
-};
 
 template <class Scalar>
 class ActiveSet {
  public:
-  static constexpr Index kBlock = 4 * kLanes<Scalar>;
-
   struct Member {
     Index atom, slot;  // both are columns
   };
 
-  explicit ActiveSet(Index atoms) : atoms_(atoms), first_slot_(round_up(atoms, kBlock)) {}
+  explicit ActiveSet(Index atoms) : atoms_(atoms), first_slot_(round_up(atoms, kPair<Scalar>)) {}
 
   Index size() const { return Index(members_.size()); }
   const std::vector<Member>& members() const { return members_; }
   Index first_slot() const { return first_slot_; }
   Index width() const { return width_; }
   // The most columns a row can have: the length for a vector that is combined with rows.
-  Index max_width() const { return first_slot_ + round_up(atoms_ + 1, kBlock); }
+  Index max_width() const { return first_slot_ + round_up(atoms_ + 1, kPair<Scalar>); }
   const Scalar* row(Index position) const { return rows_.data() + position * rows_.cols(); }
 
   void clear() {
@@ -70,25 +44,44 @@ class ActiveSet {
     return Scalar(gram(atom, atom)) - spanned;
   }
 
-  // Cholesky update: makes an inactive atom the last member, and returns its row. `pivot` is the
-  // root of its distance().
-  template <class Gram>
-  const Scalar* add(const Gram& gram, Index atom, Scalar pivot) {
-    constexpr Index lanes = kLanes<Scalar>;
-    const Index slot = take_slot();
-    RowOut<Scalar> fresh(rows_.row(size()).data(), width_);
-    fresh.head(atoms_) = gram.row(atom).template cast<Scalar>();
-    fresh.tail(width_ - atoms_).setZero();
-    fresh[slot] = 1;
+  // A Cholesky update has three parts. This makes an inactive atom the last member, and returns its
+  // slot. Its row is then made by the next two, which take one over the root of its distance(), and
+  // hand the row to a pass (row_passes.hpp) while it is still in registers.
+  Index append(Index atom) {
+    if (free_slots_.empty() && next_slot_ == width_) widen();
+    members_.push_back({atom, free_slots_.empty() ? next_slot_++ : free_slots_.back()});
+    if (!free_slots_.empty()) free_slots_.pop_back();
+    return members_.back().slot;
+  }
+
+  template <class Pass>
+  EIGEN_ALWAYS_INLINE void fill_slots(Scalar scale, Pass&& pass) {
+    const Elimination<Scalar> step = elimination(scale);
+    const auto slot = broadcast(Scalar(members_.back().slot)), one = broadcast(Scalar(1));
+    step.run(first_slot_, width_, pass, [=](Index col) {
+      return simd::pand(simd::pcmp_eq(simd::plset<Packet<Scalar>>(Scalar(col)), slot), one);
+    });
+  }
+
+  template <class Gram, class Pass>
+  EIGEN_ALWAYS_INLINE void fill_atoms(const Gram& gram, Scalar scale, Pass&& pass) {
+    const Elimination<Scalar> step = elimination(scale);
+    const auto* from = gram.row(step.atom).data();
+    // The Gram matrix is read in place as far as its type and its lack of padding allow.
     Index col = 0;
-    for (; col + 8 * lanes <= width_; col += 8 * lanes) eliminate<8>(atom, col, 1 / pivot);
-    if (col < width_) eliminate<4>(atom, col, 1 / pivot);
-    members_.push_back({atom, slot});
-    return fresh.data();
+    if constexpr (std::is_same_v<typename Gram::Scalar, Scalar>) {
+      col = step.long_blocks(0, atoms_, pass, [=](Index at) { return load(from + at); });
+    }
+    const Index end = first_slot_;
+    if (col == end) return;
+    store(step.fresh + end - kPair<Scalar>, broadcast(Scalar(0)));
+    store(step.fresh + end - kLanes<Scalar>, broadcast(Scalar(0)));
+    copy_row(from + col, atoms_ - col, step.fresh + col);
+    step.run(col, end, pass, [=](Index at) { return load(step.fresh + at); });
   }
 
   // Cholesky downdate: Givens rotations gather a member's slot into one row, which is dropped.
-  // Returns that row, the direction lost, which stays valid until the next add().
+  // Returns that row, the direction lost, which stays valid until the next append().
   const Scalar* remove(Index position) {
     const Index slot = members_[position].slot, last = size() - 1;
     rotations_.clear();
@@ -100,7 +93,7 @@ class ActiveSet {
       rotations_.push_back({gathered / length, entry / length});
       gathered = length;
     }
-    for (Index col = 0; col < width_; col += kBlock) rotate(position, col);
+    rotate_rows(rows_.row(position).data(), rows_.cols(), width_, rotations_);
     for (Index i = position; i < last; ++i) rows_(i, slot) = 0;
     members_.erase(members_.begin() + position);
     free_slots_.push_back(slot);
@@ -112,79 +105,26 @@ class ActiveSet {
     return std::find_if(members_.begin(), members_.end(), holds) - members_.begin();
   }
 
-  // vector += factor · row, over the columns in use.
-  void accumulate(Scalar* vector, Scalar factor, const Scalar* row) const {
-    const auto scale = broadcast(factor);
-    for (Index col = 0, width = width_; col < width; col += kBlock) {
-      for (Index i = col; i < col + kBlock; i += kLanes<Scalar>) {
-        store(vector + i, simd::pmadd(scale, load(row + i), load(vector + i)));
-      }
-    }
-  }
-
  private:
-  struct Rotation {
-    Scalar cosine, sine;
-  };
-
-  Index take_slot() {
-    if (!free_slots_.empty()) {
-      const Index slot = free_slots_.back();
-      free_slots_.pop_back();
-      return slot;
-    }
-    if (next_slot_ == width_) {
-      width_ += kBlock;
-      if (width_ > rows_.cols()) {
-        const Index slots = std::max(kBlock, 2 * rows_.rows());
-        rows_.conservativeResize(slots, first_slot_ + slots);
-      }
-      rows_.block(0, next_slot_, size(), kBlock).setZero();
-    }
-    return next_slot_++;
+  Elimination<Scalar> elimination(Scalar scale) {
+    return {rows_.data(), rows_.row(size() - 1).data(), rows_.cols(), members_.back().atom, scale};
   }
 
-  template <int Packets>
-  EIGEN_ALWAYS_INLINE void eliminate(Index atom, Index col, Scalar scale) {
-    constexpr Index lanes = kLanes<Scalar>;
-    const Index stride = rows_.cols();
-    Scalar* const fresh = rows_.data() + size() * stride;
-    Packet<Scalar> sums[Packets];
-    for (int p = 0; p < Packets; ++p) sums[p] = load(fresh + col + p * lanes);
-    for (const Scalar* earlier = rows_.data(); earlier != fresh; earlier += stride) {
-      const auto weight = broadcast(earlier[atom]);
-      for (int p = 0; p < Packets; ++p) {
-        sums[p] = simd::pnmadd(weight, load(earlier + col + p * lanes), sums[p]);
-      }
+  void widen() {
+    width_ += kPair<Scalar>;
+    if (width_ > rows_.cols()) {
+      const Index slots = std::max<Index>(32, 2 * rows_.rows());
+      rows_.conservativeResize(slots, first_slot_ + slots);
     }
-    for (int p = 0; p < Packets; ++p) {
-      store(fresh + col + p * lanes, simd::pmul(sums[p], broadcast(scale)));
-    }
-  }
-
-  EIGEN_ALWAYS_INLINE void rotate(Index position, Index col) {
-    constexpr Index lanes = kLanes<Scalar>;
-    const Index stride = rows_.cols();
-    Scalar* current = rows_.data() + position * stride + col;
-    Packet<Scalar> carry[4];
-    for (int p = 0; p < 4; ++p) carry[p] = load(current + p * lanes);
-    for (const Rotation& rotation : rotations_) {
-      const auto cosine = broadcast(rotation.cosine), sine = broadcast(rotation.sine);
-      for (int p = 0; p < 4; ++p) {
-        const auto next = load(current + stride + p * lanes);
-        store(current + p * lanes, simd::pnmadd(sine, carry[p], simd::pmul(cosine, next)));
-        carry[p] = simd::pmadd(cosine, carry[p], simd::pmul(sine, next));
-      }
-      current += stride;
-    }
-    for (int p = 0; p < 4; ++p) store(current + p * lanes, carry[p]);
+    rows_.template block<Eigen::Dynamic, kPair<Scalar>>(0, next_slot_, size(), kPair<Scalar>)
+        .setZero();
   }
 
   Index atoms_, first_slot_, width_ = first_slot_, next_slot_ = first_slot_;
   Matrix<Scalar> rows_;
   std::vector<Member> members_;
   std::vector<Index> free_slots_;
-  std::vector<Rotation> rotations_;
+  std::vector<Rotation<Scalar>> rotations_;
 };
 
 }  // namespace lassotrack

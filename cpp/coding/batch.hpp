@@ -20,9 +20,11 @@ Matrix<Scalar> gram_matrix(MatrixIn<Scalar> atoms, const PackedAtoms<Scalar>& pa
   const Index count = atoms.rows();
   Matrix<Scalar> gram(count, count);
   parallel_for(count, kSignalBlock, threads, [&](Index begin, Index end) {
-    auto block = gram.middleRows(begin, end - begin);
-    block = packed.correlate(rows_between(atoms, begin, end)).leftCols(count);
+    // A block of the lower triangle, and its mirror image.
+    const Matrix<Scalar> block = packed.correlate(rows_between(atoms, begin, end), end);
     require(all_finite(block), "D must be finite, and small enough to square");
+    gram.block(begin, 0, end - begin, end) = block.leftCols(end);
+    gram.block(0, begin, begin, end - begin) = block.leftCols(begin).transpose();
   });
   return gram;
 }

@@ -15,6 +15,38 @@ constexpr Scalar kEpsilon = std::numeric_limits<Scalar>::epsilon();
 template <class Scalar>
 constexpr Scalar kSlowestApproach = 1024 * kEpsilon<Scalar>;
 
+// Two passes that add a row to the offsets and the slopes, and find the next event on the path.
+
+// As the level falls, a correlation tends to its offset, so it can only meet the bound on that
+// side: at level |offset| / (1 − sign(offset)·slope).
+template <class Scalar>
+struct FindEntry {
+  Accumulate<Scalar> offsets, slopes;
+  Scalar sign_bit;  // −0, or +0 if codes must not be negative
+  RunningMaximum<Scalar> level = {};
+
+  EIGEN_ALWAYS_INLINE void operator()(Index col, const Packet<Scalar>& row) {
+    const auto offset = offsets(col, row), sign = simd::pand(offset, broadcast(sign_bit));
+    const auto approach = simd::psub(broadcast(Scalar(1)), simd::pxor(slopes(col, row), sign));
+    level.see(simd::pdiv(simd::pxor(offset, sign),
+                         simd::pmax(approach, broadcast(kSlowestApproach<Scalar>))));
+  }
+};
+
+// A coefficient crosses zero, at level −offset / slope, if it tends to the wrong sign.
+template <class Scalar>
+struct FindExit {
+  Accumulate<Scalar> offsets, slopes;
+  const Scalar* signs;
+  RunningMaximum<Scalar> level = {};
+
+  EIGEN_ALWAYS_INLINE void operator()(Index col, const Packet<Scalar>& row) {
+    const auto sign = load(signs + col), least = broadcast(std::numeric_limits<Scalar>::min());
+    const auto shrinking = simd::pnegate(simd::pmul(sign, slopes(col, row)));
+    level.see(simd::pdiv(simd::pmul(sign, offsets(col, row)), simd::pmax(shrinking, least)));
+  }
+};
+
 }  // namespace
 
 template <class Scalar>
@@ -24,7 +56,8 @@ LassoSolver<Scalar>::LassoSolver(MatrixIn<Scalar> gram, LassoPenalty penalty)
       active_(gram.rows()),
       offset_(Row<Scalar>::Zero(active_.max_width())),
       slope_(offset_),
-      signs_(offset_) {
+      signs_(offset_),
+      sign_bit_(Scalar(penalty.positive ? 0.0 : -0.0)) {
   penalty_.lam = std::min<double>(penalty.lam, std::numeric_limits<Scalar>::max());
 }
 
@@ -49,14 +82,14 @@ void LassoSolver<Scalar>::follow_path(RowIn<Scalar> correlations) {
   slope_.head(used).setZero();
   signs_.segment(atoms, used - atoms).setZero();
   active_.clear();
+  move_along(signs_.data(), 0, 0);
   // A path this long is cycling between tied atoms.
   for (Index step = 1; step <= 64 + 16 * active_.size(); ++step) {
-    const Maximum<Scalar> entry = next_entry(), exit = next_exit();
-    if (std::max(entry.value, exit.value) <= lam) break;
-    if (exit.value > entry.value) {
-      leave(active_.first_slot() + exit.at);
-    } else if (signs_[entry.at] == 0) {
-      enter(entry.at);
+    if (std::max(entry_.value, exit_.value) <= lam) break;
+    if (exit_.value > entry_.value) {
+      leave(active_.first_slot() + exit_.at);
+    } else if (signs_[entry_.at] == 0) {
+      enter(entry_.at);
     } else {
       break;  // an active atom: only rounding is left
     }
@@ -70,44 +103,23 @@ void LassoSolver<Scalar>::follow_path(RowIn<Scalar> correlations) {
   }
 }
 
-// As the level falls, a correlation tends to its offset, so it can only meet the bound on that
-// side: at level |offset| / (1 − sign(offset)·slope).
-template <class Scalar>
-Maximum<Scalar> LassoSolver<Scalar>::next_entry() const {
-  const Scalar *offsets = offset_.data(), *slopes = slope_.data();
-  const auto sign_bit = broadcast(Scalar(penalty_.positive ? 0.0 : -0.0));
-  return find_maximum<Scalar>(active_.first_slot(), [=](Index i) {
-    const auto offset = load(offsets + i), sign = simd::pand(offset, sign_bit);
-    const auto approach = simd::psub(broadcast(Scalar(1)), simd::pxor(load(slopes + i), sign));
-    return simd::pdiv(simd::pxor(offset, sign),
-                      simd::pmax(approach, broadcast(kSlowestApproach<Scalar>)));
-  });
-}
-
-// A coefficient crosses zero, at level −offset / slope, if it tends to the wrong sign.
-template <class Scalar>
-Maximum<Scalar> LassoSolver<Scalar>::next_exit() const {
-  const Index first = active_.first_slot();
-  const auto least = broadcast(std::numeric_limits<Scalar>::min());
-  return find_maximum<Scalar>(active_.width() - first, [&](Index i) {
-    const auto sign = load(signs_.data() + first + i);
-    const auto shrinking = simd::pnegate(simd::pmul(sign, load(slope_.data() + first + i)));
-    return simd::pdiv(simd::pmul(sign, load(offset_.data() + first + i)),
-                      simd::pmax(shrinking, least));
-  });
-}
-
 template <class Scalar>
 void LassoSolver<Scalar>::enter(Index atom) {
   const Scalar distance = active_.distance(gram_, atom);
-  if (distance > 64 * kEpsilon<Scalar> * gram_(atom, atom)) {
-    const Scalar pivot = std::sqrt(distance), sign = std::copysign(Scalar(1), offset_[atom]);
-    const Scalar* row = active_.add(gram_, atom, pivot);
-    active_.accumulate(offset_.data(), -offset_[atom] / pivot, row);
-    active_.accumulate(slope_.data(), (sign - slope_[atom]) / pivot, row);
-    signs_[atom] = signs_[active_.members().back().slot] = sign;
+  if (!(distance > 64 * kEpsilon<Scalar> * gram_(atom, atom))) {
+    offset_[atom] = slope_[atom] = 0;
+    return move_along(signs_.data(), 0, 0);
   }
-  offset_[atom] = slope_[atom] = 0;  // keeps it out of next_entry()
+  const Scalar scale = 1 / std::sqrt(distance), sign = std::copysign(Scalar(1), offset_[atom]);
+  const Accumulate<Scalar> offsets{offset_.data(), -offset_[atom] * scale};
+  const Accumulate<Scalar> slopes{slope_.data(), (sign - slope_[atom]) * scale};
+  slope_[atom] -= sign;  // so that the step leaves it, like the offset, at zero: never an entry
+  signs_[atom] = signs_[active_.append(atom)] = sign;
+  FindEntry<Scalar> entry{offsets, slopes, sign_bit_};
+  active_.fill_atoms(gram_, scale, entry);
+  FindExit<Scalar> exit{offsets, slopes, signs_.data()};
+  active_.fill_slots(scale, exit);
+  entry_ = entry.level.result(), exit_ = exit.level.result();
 }
 
 template <class Scalar>
@@ -115,10 +127,21 @@ void LassoSolver<Scalar>::leave(Index slot) {
   const Index position = active_.position_of(slot), atom = active_.members()[position].atom;
   offset_[atom] = 0;
   slope_[atom] = signs_[atom];
+  signs_[slot] = signs_[atom] = 0;
   const Scalar* row = active_.remove(position);
-  active_.accumulate(offset_.data(), -offset_[slot] / row[slot], row);
-  active_.accumulate(slope_.data(), -slope_[slot] / row[slot], row);
-  offset_[slot] = slope_[slot] = signs_[slot] = signs_[atom] = 0;
+  move_along(row, -offset_[slot] / row[slot], -slope_[slot] / row[slot]);
+  offset_[slot] = slope_[slot] = 0;
+}
+
+// With factors of zero, this only finds the next events.
+template <class Scalar>
+void LassoSolver<Scalar>::move_along(const Scalar* row, Scalar offset, Scalar slope) {
+  const Accumulate<Scalar> offsets{offset_.data(), offset}, slopes{slope_.data(), slope};
+  FindEntry<Scalar> entry{offsets, slopes, sign_bit_};
+  sweep(row, 0, active_.first_slot(), entry);
+  FindExit<Scalar> exit{offsets, slopes, signs_.data()};
+  sweep(row, active_.first_slot(), active_.width(), exit);
+  entry_ = entry.level.result(), exit_ = exit.level.result();
 }
 
 template <class Scalar>
@@ -137,23 +160,21 @@ bool LassoSolver<Scalar>::is_optimal(RowIn<Scalar> correlations) {
 
 template <class Scalar>
 void lasso(MatrixIn<Scalar> signals, MatrixIn<Scalar> atoms, LassoPenalty penalty, double l2,
-           int threads, MatrixOut<Scalar> codes) {
+           int threads, const CodeSink<Scalar>& sink) {
   const PackedAtoms<Scalar> packed(atoms);
   Matrix<Scalar> gram = gram_matrix(atoms, packed, threads);
   gram.diagonal().array() += Scalar(l2);
   require(all_finite(gram.diagonal()), "l2 is too large for the arrays' precision");
   code_batch(
       signals, packed, threads, [&] { return LassoSolver<Scalar>(in(gram), penalty); },
-      [&](Index signal, RowIn<Scalar>, const SparseCode<Scalar>& code) {
-        codes.row(signal).setZero();
-        code.scatter(codes.row(signal).data());
-      });
+      [&](Index signal, RowIn<Scalar>, const SparseCode<Scalar>& code) { sink(signal, code); });
 }
 
 template class LassoSolver<float>;
 template class LassoSolver<double>;
-template void lasso(MatrixIn<float>, MatrixIn<float>, LassoPenalty, double, int, MatrixOut<float>);
+template void lasso(MatrixIn<float>, MatrixIn<float>, LassoPenalty, double, int,
+                    const CodeSink<float>&);
 template void lasso(MatrixIn<double>, MatrixIn<double>, LassoPenalty, double, int,
-                    MatrixOut<double>);
+                    const CodeSink<double>&);
 
 }  // namespace lassotrack

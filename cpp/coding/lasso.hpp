@@ -28,10 +28,9 @@ class LassoSolver {
 
  private:
   void follow_path(RowIn<Scalar> correlations);
-  Maximum<Scalar> next_entry() const;
-  Maximum<Scalar> next_exit() const;
   void enter(Index atom);
   void leave(Index slot);
+  void move_along(const Scalar* row, Scalar offset, Scalar slope);
   bool is_optimal(RowIn<Scalar> correlations);
 
   MatrixIn<Scalar> gram_;
@@ -40,14 +39,16 @@ class LassoSolver {
   // Between two events on the path, offset + level · slope holds the inactive atoms' correlations
   // with the residual and, in the slots, minus the code. `level` falls to lam.
   Row<Scalar> offset_, slope_, signs_;
+  Scalar sign_bit_;
+  Maximum<Scalar> entry_, exit_;  // the next event of each kind, and its level
   Row<Scalar> residual_;
   SparseCode<Scalar> code_;
   std::optional<LassoRepair<Scalar>> repair_;
 };
 
-// Codes every row of `signals` into the same row of `codes`.
+// Codes every row of `signals`.
 template <class Scalar>
 void lasso(MatrixIn<Scalar> signals, MatrixIn<Scalar> atoms, LassoPenalty penalty, double l2,
-           int threads, MatrixOut<Scalar> codes);
+           int threads, const CodeSink<Scalar>& sink);
 
 }  // namespace lassotrack

@@ -10,8 +10,39 @@ LassoRepair<Scalar>::LassoRepair(MatrixIn<Scalar> gram, LassoPenalty penalty)
 
 template <class Scalar>
 void LassoRepair<Scalar>::solve(RowIn<Scalar> correlations, SparseCode<Scalar>& code) {
-  const Index atoms = gram_.rows();
+  // A penalty below the rounding in G and b cannot hold back a combination of atoms that cancels,
+  // and the code runs away. The penalty is then raised until it exceeds the error that is left.
   const double tolerance = penalty_.tolerance(correlations);
+  for (lam_ = std::max(penalty_.lam, tolerance);; lam_ *= 4) {
+    descend(correlations, tolerance);
+    code.clear();
+    for (const auto& [atom, slot] : active_.members()) {
+      const auto value = Scalar(-state_[slot]);
+      require(std::isfinite(value), "the codes overflow: X is too large for atoms this small");
+      if (value != 0) code.add(atom, value);
+    }
+    if (!(error_bound() > 2 * lam_ && lam_ > 0)) return;
+  }
+}
+
+// The largest breach of an optimality condition, plus what rounding in G may hide.
+template <class Scalar>
+double LassoRepair<Scalar>::error_bound() const {
+  double breach = 0, magnitude = 0;
+  for (Index atom = 0; atom < gram_.rows(); ++atom) {
+    const double slope = state_[atom], size = penalty_.positive ? slope : std::abs(slope);
+    const double sign = signs_[atom];
+    breach = std::max(breach, sign == 0 ? size - lam_ : std::abs(slope - sign * lam_));
+  }
+  for (const auto& [atom, slot] : active_.members()) {
+    magnitude = std::hypot(magnitude, state_[slot] * gram_(atom, atom));
+  }
+  return breach + std::numeric_limits<Scalar>::epsilon() * magnitude;
+}
+
+template <class Scalar>
+void LassoRepair<Scalar>::descend(RowIn<Scalar> correlations, double tolerance) {
+  const Index atoms = gram_.rows();
   active_.clear();
   state_.setZero(active_.max_width());
   signs_.setZero(atoms);
@@ -27,18 +58,12 @@ void LassoRepair<Scalar>::solve(RowIn<Scalar> correlations, SparseCode<Scalar>& 
     if (steps == 0) break;
     refine(correlations);
   }
-  code.clear();
-  for (const auto& [atom, slot] : active_.members()) {
-    const auto value = Scalar(-state_[slot]);
-    require(std::isfinite(value), "the codes overflow: X is too large for atoms this small");
-    if (value != 0) code.add(atom, value);
-  }
 }
 
 template <class Scalar>
 Index LassoRepair<Scalar>::most_violating(double tolerance) const {
   Index worst = -1;
-  double largest = penalty_.lam + tolerance;
+  double largest = lam_ + tolerance;
   for (Index atom = 0; atom < gram_.rows(); ++atom) {
     const double size = penalty_.positive ? state_[atom] : std::abs(state_[atom]);
     if (size > largest && signs_[atom] == 0 && !barred_[atom]) largest = size, worst = atom;
@@ -56,10 +81,13 @@ void LassoRepair<Scalar>::raise(Index atom) {
   for (;;) {
     const double distance = active_.distance(gram_, atom);
     const double pivot = std::sqrt(std::max(distance, noise));
-    const double* row = active_.add(gram_, atom, pivot);
-    const Index last = active_.size() - 1, slot = active_.members()[last].slot;
+    const Index last = active_.size(), slot = active_.append(atom);
+    const auto ignore = [](Index, const Packet<double>&) {};
+    active_.fill_atoms(gram_, 1 / pivot, ignore);
+    active_.fill_slots(1 / pivot, ignore);
+    const double* row = active_.row(last);
 
-    double step = std::max(0.0, sign * state_[atom] - penalty_.lam) / pivot;
+    double step = std::max(0.0, sign * state_[atom] - lam_) / pivot;
     Index blocker = -1;
     for (Index i = 0; i < last; ++i) {
       const auto& member = active_.members()[i];
@@ -72,7 +100,7 @@ void LassoRepair<Scalar>::raise(Index atom) {
       return;
     }
     state_[slot] = -raised;
-    active_.accumulate(state_.data(), -sign * step, row);
+    move_along(row, -sign * step);
     if (blocker < 0) break;
     raised = -state_[slot];
     drop(last);
@@ -80,6 +108,11 @@ void LassoRepair<Scalar>::raise(Index atom) {
   }
   signs_[atom] = sign;
   barred_[atom] = false;
+}
+
+template <class Scalar>
+void LassoRepair<Scalar>::move_along(const double* row, double step) {
+  sweep(row, 0, active_.width(), Accumulate<double>{state_.data(), step});
 }
 
 template <class Scalar>
@@ -96,7 +129,7 @@ void LassoRepair<Scalar>::refine(RowIn<Scalar> correlations) {
   for (Index i = 0; i < active_.size(); ++i) {
     const Index atom = active_.members()[i].atom;
     const double* row = active_.row(i);
-    const double error = state_[atom] - signs_[atom] * penalty_.lam;
+    const double error = state_[atom] - signs_[atom] * lam_;
     // Row i leaves the atoms before it alone, so one pass in order is a forward substitution.
     const double step = error / row[atom];
     const auto flips = [&](const auto& member) {
@@ -104,7 +137,7 @@ void LassoRepair<Scalar>::refine(RowIn<Scalar> correlations) {
     };
     const auto& members = active_.members();
     if (std::isfinite(step) && std::none_of(members.begin(), members.end(), flips)) {
-      active_.accumulate(state_.data(), -step, row);
+      move_along(row, -step);
     }
   }
   for (Index i = active_.size() - 1; i >= 0; --i) {

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "coding/active_set.hpp"
+#include "coding/sparse_code.hpp"
 
 namespace lassotrack {
 
@@ -32,14 +33,18 @@ class LassoRepair {
   void solve(RowIn<Scalar> correlations, SparseCode<Scalar>& code);
 
  private:
+  double error_bound() const;
+  void descend(RowIn<Scalar> correlations, double tolerance);
   Index most_violating(double tolerance) const;
   void raise(Index atom);
+  void move_along(const double* row, double step);
   void drop(Index position);
   void refine(RowIn<Scalar> correlations);
   void recompute(RowIn<Scalar> correlations);
 
   MatrixIn<Scalar> gram_;
   LassoPenalty penalty_;
+  double lam_ = 0;  // the penalty in use
   ActiveSet<double> active_;
   Row<double> state_;  // correlations with the residual and, in the slots, minus the code
   Row<double> signs_;  // of the active atoms

@@ -2,10 +2,22 @@
 
 #include <limits>
 
+#include "coding/active_set.hpp"
 #include "coding/batch.hpp"
 
 namespace lassotrack {
 namespace {
+
+// The pass that adds a row to the correlations, and finds the largest in size.
+template <class Scalar>
+struct FindLargest {
+  Accumulate<Scalar> correlations;
+  RunningMaximum<Scalar> size = {};
+
+  EIGEN_ALWAYS_INLINE void operator()(Index col, const Packet<Scalar>& row) {
+    size.see(simd::pabs(correlations(col, row)));
+  }
+};
 
 // Works on unit atoms, and returns codes for atoms of the lengths given.
 template <class Scalar>
@@ -24,20 +36,24 @@ class OmpSolver {
     state_.head(atoms) = correlations;
     state_.segment(atoms, active_.width() - atoms).setZero();
     active_.clear();
-    const Scalar* state = state_.data();
-    Scalar negligible = 0;
-    while (active_.size() < nonzeros_) {
-      const auto [atom, size] = find_maximum<Scalar>(
-          active_.first_slot(), [=](Index i) { return simd::pabs(load(state + i)); });
-      if (size <= negligible) break;
-      negligible = std::max(negligible, kRounding * size);
+    Maximum<Scalar> next = largest();
+    const Scalar negligible = kRounding * next.value;
+    while (active_.size() < nonzeros_ && next.value > negligible) {
+      const Index atom = next.at;
       const Scalar distance = active_.distance(gram_, atom);
-      if (distance > kRounding) {
-        const Scalar pivot = std::sqrt(distance);
-        active_.accumulate(state_.data(), -state_[atom] / pivot, active_.add(gram_, atom, pivot));
-        if (active_.size() % 256 == 0) poll_interrupt();
+      if (!(distance > kRounding) || is_active(atom)) {
+        state_[atom] = 0;
+        next = largest();
+        continue;
       }
-      state_[atom] = 0;
+      const Scalar scale = 1 / std::sqrt(distance);
+      FindLargest<Scalar> pass{{state_.data(), -state_[atom] * scale}};
+      active_.append(atom);
+      // After the last atom, only the code matters.
+      if (active_.size() < nonzeros_) active_.fill_atoms(gram_, scale, pass);
+      active_.fill_slots(scale, pass.correlations);
+      next = pass.size.result();
+      if (active_.size() % 256 == 0) poll_interrupt();
     }
     code_.clear();
     for (const auto& [atom, slot] : active_.members()) {
@@ -49,6 +65,18 @@ class OmpSolver {
   }
 
  private:
+  Maximum<Scalar> largest() const {
+    RunningMaximum<Scalar> size;
+    sweep(state_.data(), 0, active_.first_slot(),
+          [&](Index, const Packet<Scalar>& values) { size.see(simd::pabs(values)); });
+    return size.result();
+  }
+
+  // Rounding can leave an active atom a little correlation, and a little distance from the span.
+  bool is_active(Index atom) const {
+    return std::ranges::any_of(active_.members(), [=](auto member) { return member.atom == atom; });
+  }
+
   MatrixIn<Scalar> gram_;
   const Row<Scalar>& lengths_;
   Index nonzeros_;
@@ -61,7 +89,7 @@ class OmpSolver {
 
 template <class Scalar>
 void omp(MatrixIn<Scalar> signals, MatrixIn<Scalar> atoms, Index nonzeros, int threads,
-         const std::function<void(Index, const SparseCode<Scalar>&)>& visit) {
+         const CodeSink<Scalar>& sink) {
   Matrix<Scalar> unit = atoms;
   Row<Scalar> lengths(atoms.rows());
   for (Index atom = 0; atom < atoms.rows(); ++atom) {
@@ -73,12 +101,10 @@ void omp(MatrixIn<Scalar> signals, MatrixIn<Scalar> atoms, Index nonzeros, int t
   const Matrix<Scalar> gram = gram_matrix(in(unit), packed, threads);
   code_batch(
       signals, packed, threads, [&] { return OmpSolver<Scalar>(in(gram), lengths, nonzeros); },
-      [&](Index signal, RowIn<Scalar>, const SparseCode<Scalar>& code) { visit(signal, code); });
+      [&](Index signal, RowIn<Scalar>, const SparseCode<Scalar>& code) { sink(signal, code); });
 }
 
-template void omp(MatrixIn<float>, MatrixIn<float>, Index, int,
-                  const std::function<void(Index, const SparseCode<float>&)>&);
-template void omp(MatrixIn<double>, MatrixIn<double>, Index, int,
-                  const std::function<void(Index, const SparseCode<double>&)>&);
+template void omp(MatrixIn<float>, MatrixIn<float>, Index, int, const CodeSink<float>&);
+template void omp(MatrixIn<double>, MatrixIn<double>, Index, int, const CodeSink<double>&);
 
 }  // namespace lassotrack
