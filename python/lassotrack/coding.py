@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 #: The Gram matrix of this many atoms takes 2 GiB in float64.
 MAX_ATOMS = 16384
 # With sparse output, dense codes exist only this many values at a time.
-_CHUNK_VALUES = 1 << 22
+_CHUNK_VALUES = 1 << 20
 
 
 @overload
@@ -55,7 +55,7 @@ def lasso(
 
     `X` is ``(n, dim)`` and `D` is ``(atoms, dim)``; the result is ``(n, atoms)``, or ``(atoms,)``
     for one 1-D signal. It is float32 if both inputs are, and otherwise float64. `positive` keeps
-    codes non-negative. `sparse` returns a SciPy ``csr_array``, with no dense result in between.
+    codes non-negative. `sparse` returns a SciPy ``csr_array``, coding a chunk at a time.
     """
     signals, atoms = _check_problem(X, D)
     lam, l2, threads = check_real("lam", lam), check_real("l2", l2), check_threads(threads)
@@ -110,9 +110,19 @@ def _code(
     rows = np.atleast_2d(signals)
     if not sparse:
         return solve(rows).reshape(*signals.shape[:-1], atoms)
-    from scipy.sparse import csr_array, vstack
+    from scipy.sparse import csr_array
 
+    values, columns = np.empty(0, rows.dtype), np.empty(0, np.int32)
+    ends = np.zeros(len(rows) + 1, np.int32 if len(rows) * atoms < 2**31 else np.int64)
     # Each chunk rebuilds the Gram matrix, so it has at least as many signals as there are atoms.
     chunk = max(_CHUNK_VALUES // atoms, atoms)
-    starts = range(0, max(len(rows), 1), chunk)
-    return vstack([csr_array(solve(rows[start : start + chunk])) for start in starts], "csr")
+    for start in range(0, max(len(rows), 1), chunk):
+        codes = solve(rows[start : start + chunk])
+        found, filled = np.flatnonzero(codes != 0), len(values)
+        row_ends = np.searchsorted(found, atoms * np.arange(1, len(codes) + 1))
+        ends[start + 1 : start + 1 + len(codes)] = filled + row_ends
+        for whole, part in (values, codes.take(found)), (columns, found % atoms):
+            whole.resize(filled + len(found), refcheck=False)  # in place: joining would double it
+            whole[filled:] = part
+        del codes  # before the next chunk is made
+    return csr_array((values, columns, ends), shape=(len(rows), atoms))
