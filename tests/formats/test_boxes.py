@@ -38,6 +38,8 @@ def test_every_spelling_reads_as_the_clean_file(tmp_path, text):
         ("1,2,3,4\n\n1,2,3\n", "line 3: expected 4 numbers"),
         ("1,2x,3,4\n1,2,3,4\n", "line 1: expected 4 numbers"),
         ("1,,3,4\n1,2,3,4\n", "line 1: expected 4 numbers"),
+        ("#DIV/0!,2,3,4\n1,2,3,4\n", "line 1: expected 4 numbers"),
+        ("1,2,3,4\n#N/A,#N/A,#N/A,#N/A\n", "line 2: expected 4 numbers"),
         ("10,5,20,5,30,5,40,5\n", "line 1: expected 4 numbers"),
         ("x1,y1,x2,y2\n1,2,3,4\n", "line 1"),
         ("left,top,right,bottom\n1,2,3,4\n", "line 1: unknown column names"),

@@ -1,6 +1,6 @@
 import pytest
 
-from lassotrack.formats.keyframes import Keyframe, read_keyframes
+from lassotrack.formats.keyframes import MAX_OBJECTS, Keyframe, read_keyframes
 
 HEADER = "frame,id,x,y,w,h\n"
 
@@ -56,3 +56,10 @@ def test_ids_stay_text(tmp_path, cell, name):
 def test_bad_input_names_its_line(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):
         read(tmp_path, text)
+
+
+def test_reading_stops_at_one_object_too_many(tmp_path):
+    rows = "".join(f"0,{number},1,2,3,4\n" for number in range(MAX_OBJECTS + 1))
+    (tmp_path / "keys.csv").write_text(f"frame,id,x,y,w,h\n{rows}a row that is never reached\n")
+    with pytest.raises(ValueError, match=f"line {MAX_OBJECTS + 2}: too many objects"):
+        read_keyframes(tmp_path / "keys.csv")

@@ -21,12 +21,10 @@ def read_boxes(
     exactly `frames` lines: then each stands for a frame with no box.
     """
     table = Table(path)
-    rows = table.records(("x", "y", "w", "h"))
-    has_header = rows is not None
-    if rows is None:
-        rows = table.numeric_rows((1, 4, 8) if vot else (4,))
+    records = table.records(("x", "y", "w", "h"))
+    rows = table.numeric_rows((1, 4, 8) if vot else (4,)) if records is None else list(records)
     boxes = np.array([_as_box(values) for values in table.numbers(rows)]).reshape(-1, 4)
-    if rows and not has_header and len(table.lines) == frames:
+    if rows and records is None and len(table.lines) == frames:
         with_gaps = np.full((len(table.lines), 4), np.nan)
         with_gaps[[row.line - 1 for row in rows]] = boxes
         boxes = with_gaps

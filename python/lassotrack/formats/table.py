@@ -18,6 +18,7 @@ _SYNONYMS = {"width": "w", "height": "h", "left": "x", "top": "y"}
 _PLAIN = re.compile(r"[+-]?((\d+([.,]\d*)?|[.,]\d+)(e[+-]?\d+)?|nan|inf)", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([., '’\u00a0\u202f])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}")  # 1,234: a fraction, or over a thousand
+_COMMENT = re.compile(r"\s*#(?![A-Z][A-Z/])")  # #N/A and #DIV/0! are a spreadsheet's failed cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,13 +45,13 @@ class Table:
     def error(self, line: int, problem: str) -> ValueError:
         return ValueError(f"{self.path}, line {line}: {problem}")
 
-    def records(self, names: Sequence[str]) -> list[Row] | None:
+    def records(self, names: Sequence[str]) -> Iterator[Row] | None:
         """The columns called `names`, in that order, or None if no header has them all."""
         for index, line in enumerate(self.lines[:MAX_TITLE_LINES]):
             for separator in _SEPARATORS:
                 header = [_column_name(cell) for cell in _split(line, separator)]
                 if set(names) <= set(header):
-                    return list(self._select(names, Row(index + 1, header, separator)))
+                    return self._select(names, Row(index + 1, header, separator))
         return None
 
     def numeric_rows(self, widths: Collection[int]) -> list[Row]:
@@ -58,7 +59,7 @@ class Table:
         rows: list[Row] = []
         titles: list[tuple[int, str]] = []
         for number, line in enumerate(self.lines, start=1):
-            if not line.strip(_SEPARATORS + '"\u00a0') or line.lstrip().startswith("#"):
+            if not line.strip(_SEPARATORS + '"\u00a0') or _COMMENT.match(line):
                 continue
             row = _numeric_row(number, line, widths)
             if row:

@@ -6,10 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Any
 
+from lassotrack.formats.keyframes import MAX_OBJECTS
 from lassotrack.media.source import Image
 from lassotrack.trackers import DEFAULT_METHOD, Result, Tracker, create
-
-MAX_OBJECTS = 2000
 
 
 class MultiTracker:

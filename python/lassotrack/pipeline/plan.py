@@ -6,9 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from lassotrack.formats.keyframes import Keyframe
+from lassotrack.formats.keyframes import MAX_OBJECTS, Keyframe
 from lassotrack.geometry import Box, check_box
-from lassotrack.pipeline.multi import MAX_OBJECTS
 
 MAX_ID_LENGTH = 256
 
