@@ -107,6 +107,8 @@ def test_formats(tmp_path, flags, files, opening):
         ("clip.mkv --box 1,1,9,9 --seed -1", "seed"),
         ("clip.mkv --box 1,1,9,9 -o boxes.json", "cannot tell the format"),
         ("clip.mkv --box 1,1,9,9 -o no/boxes.csv", "no/boxes.csv: No such file"),
+        ("clip.mkv --box 1,1,9,9 -o new/ --format csv", "new/ names a folder"),
+        ("clip.mkv --box 1,1,9,9 --keyframes=", "No such file"),
         ("clip.mkv --box 1,1,9,9 --overlay out.gif", ".mp4"),
         ("clip.mkv --keyframes none.csv", "none.csv"),
     ],

@@ -41,6 +41,14 @@ def test_a_damaged_image_is_named(tmp_path, suffix, share):
         list(open_source(tmp_path).frames())
 
 
+def test_a_stack_is_not_taken_for_its_first_picture(tmp_path):
+    pages = [numbered_image(index) for index in range(3)]
+    cv2.imwritemulti(str(tmp_path / "stack.tif"), pages)
+    with pytest.raises(ValueError, match="holds several pictures"):
+        open_source(tmp_path / "stack.tif")
+    assert open_source(save(tmp_path / "one.tif", pages[0])).length() == 1
+
+
 def test_a_folder_without_images(tmp_path):
     with pytest.raises(ValueError, match="holds no images"):
         open_source(tmp_path)

@@ -1,6 +1,6 @@
 """What a tracking run shows on standard error."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
@@ -24,12 +24,14 @@ def progress_bar(hidden: bool = False, title: str | None = None) -> Iterator[Pro
         yield show
 
 
-def report(run: Tracking, summary: Summary, files: Sequence[str]) -> None:
+def report(run: Tracking, summary: Summary, output: str | None, overlay: str | None) -> None:
     frames = summary.frames
     lines = [
         f"{_count(summary.rows, 'row')}: {_count(len(run.ids), 'object')} on frames "
-        f"{frames[0]} to {frames[-1]}" + (f", in {' and '.join(files)}" if files else "")
+        f"{frames[0]} to {frames[-1]}" + (f", in {output}" if output else "")
     ]
+    if overlay:
+        lines.append(f"Overlay: {overlay}")
     if run.unused_keyframes:
         lines.append(f"Not used: {_count(run.unused_keyframes, 'keyframe')} outside that range.")
     if summary.stretches:

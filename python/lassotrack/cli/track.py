@@ -94,7 +94,7 @@ def track(
         raise click.UsageError("--select takes one --at, and no --box")
     settings = parse_options(method, dict(map(_name_and_value, options)))
     given = [_parse_box(text) for text in boxes]
-    keys = read_keyframes(keyframes) if keyframes else []
+    keys = [] if keyframes is None else read_keyframes(keyframes)
     for frame in frames:
         if frame < start or (end is not None and frame > end):
             raise click.UsageError(f"--at {frame} lies outside the range from --start to --end")
@@ -122,7 +122,7 @@ def track(
         inputs = [Path(keyframes)] if keyframes else []
         summary = run.save(output, format=format, overlay=overlay, protect=inputs)
     if not quiet:
-        report(run, summary, [name for name in (output, overlay) if name and name != "-"])
+        report(run, summary, None if output == "-" else output, overlay)
 
 
 def _parse_box(text: str) -> Box:

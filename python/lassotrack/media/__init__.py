@@ -7,7 +7,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from lassotrack.media.images import ImageSource, is_image, list_images
+from lassotrack.media.images import ImageSource, is_image, list_images, single_image
 from lassotrack.media.source import DamagedSource, Frame, Source, StrPath
 from lassotrack.media.stream import StreamSource
 
@@ -29,7 +29,7 @@ def open_source(source: StrPath | Sequence[StrPath]) -> Source:
     if not path.is_file():
         raise ValueError(f"{source} is neither a regular file nor a folder")
     if is_image(path):
-        return ImageSource([path])
+        return single_image(path)
     from lassotrack.media.video import VideoSource
 
     return VideoSource(path)

@@ -78,6 +78,18 @@ class ImageSource(Source):
         return Frame(index, float(index / self.rate), image)
 
 
+def single_image(path: Path) -> ImageSource:
+    """One frame. A TIFF stack or an animation is refused: all but its first would be ignored."""
+    import cv2
+
+    source = ImageSource([path])
+    source.frame(0)  # refuses a damaged or oversized file
+    _, pictures = cv2.imdecodemulti(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR, range=(0, 2))
+    if len(pictures) > 1:
+        raise ValueError(f"{path} holds several pictures: save them as a folder of images")
+    return source
+
+
 def _declared_size(data: bytes) -> tuple[int, int]:
     """Width and height from a PNG or JPEG header, else zeros: a small file can be a huge image."""
     if data.startswith(b"\x89PNG"):

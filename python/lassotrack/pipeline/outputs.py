@@ -1,5 +1,6 @@
 """The two things a run writes: its rows, and the overlay."""
 
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,6 +39,8 @@ class RowsOutput:
             if path.suffix.lower() in (*_BY_SUFFIX, ".zip") and not path.is_dir():
                 raise ValueError(f"MOT is written to a folder or a .txt file, not to {target}")
             path = path / "gt" / "gt.txt"
+        elif str(target).endswith(("/", os.sep)):
+            raise ValueError(f"{target} names a folder, but {format} is written to one file")
         self._is_mot_folder = format == "mot" and path.parts[-2:] == ("gt", "gt.txt")
         self._format = format
         self._name = "standard output" if target == "-" else str(path)
