@@ -63,10 +63,21 @@ inline void require_weight(double value) {
   require(value >= 0 && std::isfinite(value), "a weight must be finite and not negative");
 }
 
+// Gives up the GIL for its lifetime.
+class Released {
+ public:
+  Released() = default;
+  Released(const Released&) = delete;
+  ~Released();
+
+ private:
+  PyThreadState* state_ = PyEval_SaveThread();
+};
+
 // Runs `work` without the GIL. Views must be taken before it, and Python left alone inside.
 template <class Work>
 auto released(Work work) {
-  const py::gil_scoped_release release;
+  const Released release;
   return work();
 }
 

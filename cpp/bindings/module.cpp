@@ -1,4 +1,7 @@
 // The extension module. It is built once for each CPU level, under the name LASSOTRACK_MODULE.
+#include <chrono>
+#include <thread>
+
 #include "base/parallel.hpp"
 #include "bindings/arrays.hpp"
 
@@ -15,6 +18,18 @@ void raise_pending_signal() {
 }
 
 }  // namespace
+
+// While the interpreter exits, Python before 3.14 ends a daemon thread that asks for the GIL by
+// unwinding its stack, which aborts the process from a destructor. Later versions park the thread,
+// and so does this.
+Released::~Released() {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
 }  // namespace lassotrack
 
 PYBIND11_MODULE(LASSOTRACK_MODULE, module) {
