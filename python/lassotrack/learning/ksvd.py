@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from lassotrack import _native
 from lassotrack.arrays import Reals
 from lassotrack.checks import check_integer, check_reals, check_threads
-from lassotrack.coding import MAX_ATOMS
+from lassotrack.coding import MAX_ATOMS, omp
 
 
 def ksvd(
@@ -22,6 +22,14 @@ def ksvd(
     The atoms start as signals chosen by `seed`. Between iterations, unused atoms are replaced by
     the worst-represented signals, and nearly idle ones are moved to where they do more good.
     """
+    atoms = ksvd_atoms(X, n_atoms, n_nonzero, iterations, seed, threads)
+    return atoms, omp(X, atoms, n_nonzero, threads)
+
+
+def ksvd_atoms(
+    X: ArrayLike, n_atoms: int, n_nonzero: int, iterations: int, seed: int, threads: int
+) -> Reals:
+    """:func:`ksvd` without the codes."""
     signals = np.require(check_reals("X", X), requirements=["C", "A"])
     if signals.ndim != 2 or signals.size == 0:
         raise ValueError(f"X must be (n, dim) and not empty, but has shape {signals.shape}")
@@ -31,9 +39,7 @@ def ksvd(
     n_nonzero = check_integer("n_nonzero", n_nonzero, 1, n_atoms)
     iterations = check_integer("iterations", iterations, 0)
     random = np.random.default_rng(check_integer("seed", seed, 0))
-    threads = check_threads(threads)
-    atoms = learn_atoms(signals, n_atoms, n_nonzero, iterations, random, threads)
-    return atoms, _native.omp(signals, atoms, n_nonzero, threads)
+    return learn_atoms(signals, n_atoms, n_nonzero, iterations, random, check_threads(threads))
 
 
 def learn_atoms(
@@ -44,7 +50,7 @@ def learn_atoms(
     random: np.random.Generator,
     threads: int,
 ) -> Reals:
-    """The atoms of :func:`ksvd`, for checked arguments."""
+    """:func:`ksvd_atoms`, for checked arguments."""
     # Scaled to at most 1, so that the fourth powers in the atom update cannot overflow or vanish.
     peaks = np.maximum(signals.max(axis=1), -signals.min(axis=1))
     signals = signals / (peaks.max() or 1)

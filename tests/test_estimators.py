@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+
+import lassotrack
+
+pytest.importorskip("sklearn")
+
+from sklearn.datasets import load_digits
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import Normalizer
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from lassotrack.estimators import KSVD, MJDLClassifier
+
+X, y = (array[:600] for array in load_digits(return_X_y=True))
+
+
+@parametrize_with_checks([KSVD(), KSVD(sparse_output=True), MJDLClassifier()])
+def test_follows_scikit_learns_conventions(estimator, check):
+    check(estimator)
+
+
+def test_ksvd_transforms_to_omp_codes_and_back():
+    model = KSVD(40, 6, random_state=0).fit(X)
+    codes = model.transform(X)
+    np.testing.assert_array_equal(codes, lassotrack.omp(X, model.components_, 6))
+    sparse = model.set_params(sparse_output=True).transform(X)
+    np.testing.assert_array_equal(sparse.toarray(), codes)
+    errors = ((X - model.inverse_transform(sparse)) ** 2).sum(axis=1)
+    assert model.score(X) == pytest.approx(-errors.mean())
+    assert errors.sum() < 0.05 * (X**2).sum()
+    assert model.get_feature_names_out()[-1] == "ksvd39"
+    with pytest.raises(ValueError, match="64 columns for 40 atoms"):
+        model.inverse_transform(X)
+
+
+@pytest.mark.parametrize(
+    ("steps", "name"),
+    [
+        ([KSVD(n_nonzero=5, random_state=0), RidgeClassifier()], "ksvd__n_atoms"),
+        ([MJDLClassifier(epochs=0, random_state=0)], "mjdlclassifier__atoms"),
+    ],
+)
+def test_a_grid_search_over_a_pipeline_finds_the_larger_dictionary(steps, name):
+    search = GridSearchCV(make_pipeline(Normalizer(), *steps), {name: [10, 80]}, cv=3).fit(X, y)
+    assert search.best_params_ == {name: 80}
+    assert search.best_score_ > 0.8
+
+
+def test_each_group_has_a_dictionary_and_its_own_scale():
+    groups = [slice(0, 24), np.arange(64) >= 40, range(24, 40)]
+    names = np.array(list("abcdefghij"))[y]
+    model = MJDLClassifier(30, groups=groups, epochs=2, random_state=0).fit(X, names)
+    assert [atoms.shape for atoms in model.components_] == [(30, 24), (30, 24), (30, 16)]
+    assert model.score(X, names) > 0.9
+    scores = model.decision_function(X)
+    rescaled = X * np.where(np.arange(64) < 24, 2.0**600, 1)
+    model.set_params(threads=2).fit(rescaled, names)
+    np.testing.assert_array_equal(model.decision_function(X), scores)
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (MJDLClassifier(5), "atoms is 5, fewer than the 10 classes"),
+        (MJDLClassifier(mu=2), "mu must be"),
+        (MJDLClassifier(epochs=-1), "epochs must be"),
+        (MJDLClassifier(groups=[[0, 64]]), "groups must .* 64 columns"),
+        (MJDLClassifier(groups=[0, 1]), "groups must"),
+        (MJDLClassifier(groups=[slice(70, 80)]), "groups must"),
+        (MJDLClassifier(groups=[]), "groups must"),
+        (KSVD(0), "n_atoms must be"),
+        (KSVD(4, 5), "n_nonzero must be"),
+    ],
+)
+def test_bad_parameters_are_named(model, message):
+    with pytest.raises(ValueError, match=message):
+        model.fit(X, y)
