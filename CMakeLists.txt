@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(lassotrack LANGUAGES CXX)
 
 option(LASSOTRACK_PYTHON "Build the Python extension modules" ON)
+option(LASSOTRACK_MICROBENCH "Build the microbenchmarks, which need Google Benchmark" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
@@ -48,6 +49,10 @@ endforeach()
 add_executable(pool_test EXCLUDE_FROM_ALL tests/cpp/pool_test.cpp cpp/base/parallel.cpp)
 target_include_directories(pool_test PRIVATE cpp cpp/third_party/eigen)
 target_link_libraries(pool_test PRIVATE Threads::Threads)
+
+if(LASSOTRACK_MICROBENCH)
+  add_subdirectory(bench/micro)
+endif()
 
 if(LASSOTRACK_PYTHON)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)

@@ -1,0 +1,98 @@
+// The learners and the particle likelihoods, at the trackers' sizes.
+#include "coding/lasso.hpp"
+#include "coding/omp.hpp"
+#include "learning/ksvd.hpp"
+#include "learning/mjdl.hpp"
+#include "likelihood/joint_decision.hpp"
+#include "likelihood/reconstruction.hpp"
+#include "micro/harness.hpp"
+
+namespace lassotrack::micro {
+namespace {
+
+constexpr double kLam = 0.1;
+
+// Patches from one small neighbourhood, and so as alike as a tracker's samples.
+Matrix<float> nearby(Index count, unsigned seed) {
+  return scene_patches(count, 22, seed, 24).cast<float>();
+}
+
+Matrix<float> lasso_codes(const Matrix<float>& signals, const Matrix<float>& atoms) {
+  Matrix<float> codes(signals.rows(), atoms.rows());
+  lasso(in(signals), in(atoms), {kLam}, 0, 1, dense_sink(out(codes)));
+  return codes;
+}
+
+struct TrainedModel {
+  TrainedModel() {
+    labels.tail(100).setOnes();
+    mjdl_initialise(modality(), in(samples), halves(), kLam, 0.01, 1);
+  }
+
+  Modality<float> modality() { return {out(atoms), out(gram), out(classifier)}; }
+  Labels halves() const { return {labels.data(), labels.size()}; }
+
+  Matrix<float> samples = nearby(200, 1), atoms = nearby(200, 2);
+  Matrix<float> gram = Matrix<float>(200, 200), classifier = Matrix<float>(2, 200);
+  Row<std::int64_t> labels = Row<std::int64_t>::Zero(200);
+};
+
+void ksvd_sweep(State& state) {
+  const Matrix<float> signals = scene_patches(5000, 8, 1).cast<float>();
+  const Matrix<float> first = scene_patches(256, 8, 2).cast<float>();
+  Matrix<float> atoms, codes(5000, 256);
+  for (auto _ : state) ksvd(in(signals), out(atoms = first), 5, 1, 1);
+  const auto misfit = [&](const Matrix<float>& dictionary) {
+    omp(in(signals), in(dictionary), 5, 1, dense_sink(out(codes)));
+    return relative_error(codes * dictionary, signals);
+  };
+  report(state, {"residual after, over residual before", misfit(atoms) / misfit(first), 0.95});
+}
+
+void mjdl_steps(State& state) {
+  const TrainedModel first;
+  TrainedModel model = first;
+  const Row<std::int64_t> order = Row<std::int64_t>::LinSpaced(100, 0, 198);
+  const Row<double> rates = Row<double>::Constant(100, 0.01);
+  for (auto _ : state) {
+    model.atoms = first.atoms, model.gram = first.gram, model.classifier = first.classifier;
+    mjdl_descend(model.modality(), model.halves(), in(model.samples), model.halves(),
+                 {order.data(), 100}, {rates.data(), 100}, {kLam, 0.05, 1e-4, 0.2});
+  }
+  const Matrix<float> gram = model.atoms * model.atoms.transpose();
+  const double error = (model.gram - gram).norm() / (first.gram - gram).norm();
+  report(state, {"Gram matrix's update, against recomputing", error, 1e-3});
+}
+
+void mjdl_likelihood(State& state) {
+  const TrainedModel model;
+  const Matrix<float> candidates = nearby(600, 3), reference = nearby(1, 4);
+  const Evidence evidence{in(candidates), in(model.atoms), in(model.gram), in(model.classifier),
+                          RowIn<float>(reference.data(), reference.size())};
+  Matrix<float> parts(4, 600);
+  const auto part = [&](Index i) { return MatrixOut<float>(parts.row(i).data(), 1, 600); };
+  for (auto _ : state)
+    joint_decision({evidence}, kLam, 0.5, 1, {part(0), part(1), part(2), part(3)});
+  const Matrix<float> codes = lasso_codes(candidates, model.atoms);
+  const Matrix<float> fits = codes * model.atoms, scores = codes * model.classifier.transpose();
+  const Row<float> expected = (fits.rowwise() - reference.row(0)).rowwise().squaredNorm() +
+                              (scores.rowwise() - Eigen::RowVector2f(1, 0)).rowwise().squaredNorm();
+  report(state, {"against Eq. 16 as printed", relative_error(2 * part(2), expected), 1e-5});
+}
+
+void fisher_likelihood(State& state) {
+  const Matrix<float> candidates = nearby(300, 1), atoms = nearby(25, 2);
+  Row<float> found(300);
+  for (auto _ : state) reconstruction_distance(in(candidates), in(atoms), kLam, 1, 1, found.data());
+  const Matrix<float> codes = lasso_codes(candidates, atoms), left = candidates - codes * atoms;
+  const Row<float> expected = left.rowwise().squaredNorm() + codes.rowwise().lpNorm<1>();
+  report(state, {"against the reconstruction", relative_error(found, expected), 1e-5});
+}
+
+BENCHMARK(ksvd_sweep)->Name("K-SVD sweep/64/256/5000");
+BENCHMARK(mjdl_steps)->Name("100 MJDL steps/484/200");
+BENCHMARK(mjdl_likelihood)->Name("MJDL likelihood/484/200/600");
+BENCHMARK(fisher_likelihood)->Name("Fisher likelihood/484/25/300");
+
+}  // namespace
+}  // namespace lassotrack::micro

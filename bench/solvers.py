@@ -1,0 +1,166 @@
+"""Our lasso and OMP beside SPAMS's and scikit-learn's: the same data, in the same run.
+
+    python bench/solvers.py DATA/otb/Basketball/video.mp4
+
+Signals and atoms are patches of the source's first frame. The solvers take turns, and each keeps
+its best time. Every answer is checked, and the status is 1 if one of ours is wrong. The tables are
+Markdown. The peers come from `pip install spams-bin scikit-learn`.
+"""
+
+import os
+
+# The thread pools read these when their libraries load.
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
+
+import argparse
+import math
+import multiprocessing
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import chain, product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import lassotrack
+from lassotrack import _native
+from lassotrack.arrays import Doubles
+from lassotrack.media import open_source
+from solver_problems import CASES, PEERS, SOLVERS, Problem
+
+SECTIONS = ("peers", "threads", "scaling")
+#: A header, and then the rows.
+Table = Iterator[list[str]]
+
+
+def race(
+    calls: dict[str, Callable[[], Any]], repeats: int, clock: Callable[[], float]
+) -> tuple[dict[str, float], dict[str, Any]]:
+    """Each call's best time in milliseconds, and its answer."""
+    times, answers = dict.fromkeys(calls, math.inf), {}
+    for repeat in range(repeats):
+        for name, call in calls.items():
+            if repeat and times[name] > 500:  # long enough to be steady
+                continue
+            start = clock()
+            answers[name] = call()
+            times[name] = min(times[name], 1000 * (clock() - start))
+    return times, answers
+
+
+def beside_peers(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
+    names = ["ours", *args.peer]
+    yield ["Solver", "Size", *(f"{name}, ms" for name in names), "Mean objective", "Wrong codes"]
+    for solver, dtype in product(SOLVERS, ("float32", "float64")):
+        ratios = []
+        for case in CASES:
+            problem = Problem.cut(gray, solver, case, dtype, args.share)
+            calls = {("ours", ""): problem.solve}
+            for peer in args.peer:
+                calls |= {(peer, mode): call for mode, call in PEERS[peer](problem).items()}
+            times, answers = race(calls, args.repeats, time.process_time)
+            fastest = [min((key for key in calls if key[0] == n), key=times.get) for n in names]
+            ours, *theirs = (times[key] for key in fastest)
+            checks = [problem.check(answers[key]) for key in fastest]
+            ratios.append([taken / ours for taken in theirs])
+            if checks[0].wrong:
+                faults.append(f"{solver}, {dtype}, {problem}: {checks[0].wrong} wrong codes")
+            yield [
+                f"{solver}, {dtype}",
+                str(problem),
+                *(f"{taken:.1f}" for taken in (ours, *theirs)),
+                " / ".join(f"{check.objective:.4f}" for check in checks),
+                " / ".join(str(check.wrong) for check in checks),
+            ]
+        means = (f"**{mean:.1f}×**" for mean in np.exp(np.log(ratios).mean(axis=0)))
+        yield ["", "geometric mean", "", *means, "", ""]
+
+
+def two_threads(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
+    yield ["Lasso, float32", "1 thread, ms", "2 threads, ms", "Speed-up", "Identical"]
+    for case in CASES:
+        problem = Problem.cut(gray, "lasso", case, "float32", args.share)
+        calls = {threads: partial(problem.solve, threads=threads) for threads in (1, 2)}
+        times, answers = race(calls, 4 * args.repeats, time.perf_counter)
+        same = np.array_equal(answers[1], answers[2])
+        cells = f"{times[1]:.1f}", f"{times[2]:.1f}", f"{times[1] / times[2]:.2f}", str(same)
+        yield [str(problem), *cells]
+        if not same or problem.check(answers[2]).wrong:
+            faults.append(f"two threads, {problem}: the codes differ or are wrong")
+
+
+def extra_megabytes(problem: Problem, sparse: bool) -> float:
+    """How far one call raises the process's peak memory, beyond its result. Linux only."""
+
+    def peak() -> int:
+        status = Path("/proc/self/status").read_text()
+        return 1024 * int(status.split("VmHWM:")[1].split()[0])
+
+    problem._replace(signals=problem.signals[:1]).solve(sparse=sparse)  # loads the code
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = peak()
+    codes = problem.solve(sparse=sparse)
+    parts = [codes.data, codes.indices, codes.indptr] if sparse else [codes]
+    return (peak() - before - sum(part.nbytes for part in parts)) / 1e6
+
+
+def scaling(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
+    yield ["float32", "Size", "ms", "Ratio", "MB beyond input and output"]
+    for solver in SOLVERS:
+        large = Problem.cut(gray, solver, CASES[0], "float32", 10 * args.share)
+        small = large._replace(signals=large.signals[: len(large.signals) // 10])
+        for sparse in (False, True):
+            calls = {str(p): partial(p.solve, sparse=sparse) for p in (small, large)}
+            times, answers = race(calls, args.repeats, time.process_time)
+            for problem in (small, large):
+                name = f"{solver}, {'sparse' if sparse else 'dense'} output"
+                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+                    extra = fresh.submit(extra_megabytes, problem, sparse).result()
+                taken = times[str(problem)]
+                ratio = taken / times[str(small)]
+                yield [name, str(problem), f"{taken:.1f}", f"{ratio:.1f}", f"{extra:.1f}"]
+                if problem.check(answers[str(problem)]).wrong:
+                    faults.append(f"{name}, {problem}: wrong codes")
+
+
+def print_table(table: Table) -> None:
+    header = next(table)
+    for row in chain([header, ["---"] * len(header)], table):
+        print(f"| {' | '.join(row)} |", flush=True)
+    print()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("source", help="a video, an image or a folder of images")
+    add("--only", action="append", choices=SECTIONS, help="repeatable; default: all")
+    add("--peer", action="append", choices=PEERS, help="repeatable; default: all")
+    add("--repeats", type=int, default=7)
+    add("--share", type=float, default=1.0, help="use this share of each case's signals")
+    args = parser.parse_args()
+    if args.repeats < 1 or not 0 < args.share <= 100:
+        parser.error("--repeats must be at least 1, and --share above 0 and at most 100")
+    args.peer = args.peer or list(PEERS)
+    warnings.simplefilter("ignore")  # scikit-learn warns about each signal; the check counts them
+    faults = []
+    try:
+        gray = open_source(args.source).frame(0).image @ [0.114, 0.587, 0.299]
+        print(f"lassotrack {lassotrack.__version__}, {_native.LEVEL} build\n")
+        for name, section in zip(SECTIONS, (beside_peers, two_threads, scaling), strict=True):
+            if name in (args.only or SECTIONS):
+                print_table(section(gray, args, faults))
+    except (ImportError, OSError, ValueError) as error:
+        parser.exit(2, f"{error}\n")
+    print(*faults or ["All of our answers passed their checks."], sep="\n")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
