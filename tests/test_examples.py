@@ -28,3 +28,12 @@ def test_gradient_descent_helps_on_the_digits():
     before, after = scores[::2], scores[1::2]
     assert min(after) > 0.97
     assert after[0] > before[0] + 0.02
+
+
+def test_the_code_in_the_solvers_page_runs():
+    page = (Path(__file__).parents[1] / "docs" / "solvers.md").read_text(encoding="utf-8")
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(block, names)
+    assert names["codes"].shape == (1797, 100)
+    assert names["accuracy"] > 0.9
