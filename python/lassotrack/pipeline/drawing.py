@@ -34,13 +34,14 @@ def draw(image: Image, rows: Sequence[Row], ids: Sequence[str]) -> Image:
     canvas = _as_bgr8(image)
     scale = max(1.0, max(canvas.shape[:2]) / 720)
     colours = {name: _PALETTE[place % len(_PALETTE)] for place, name in enumerate(ids)}
-    for row in rows:
-        colour = colours[row.id] if row.visible else _LOST
+    painted = [(row, colours[row.id] if row.visible else _LOST) for row in rows]
+    for row, colour in painted:
         _outline(canvas, row, colour, round(1.6 * scale))
+    tags, bottom = _Tags(canvas, scale), canvas.shape[0]
+    for row, colour in painted:
         x, y, _, h = row.box
-        _tag(canvas, _caption(row), (x, y - scale, y + h + scale), colour, _INK, scale)
-    bottom = canvas.shape[0]
-    _tag(canvas, f"frame {rows[0].frame}", (0, bottom, bottom), _INK, (255, 255, 255), scale)
+        tags.add(_caption(row), x, y - scale, y + h + scale, colour, _INK)
+    tags.add(f"frame {rows[0].frame}", 0, bottom, bottom, _INK, (255, 255, 255))
     return canvas
 
 
@@ -63,24 +64,29 @@ def _outline(canvas: Image, row: Row, colour: Colour, thickness: int) -> None:
         cv2.polylines(canvas, lines, False, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
 
-def _tag(
-    canvas: Image,
-    text: str,
-    place: tuple[float, float, float],
-    paper: Colour,
-    ink: Colour,
-    scale: float,
-) -> None:
-    """Text above a box's top, or under its bottom if there is no room, and always in the frame."""
-    size, weight, margin = 0.42 * scale, round(scale), round(3 * scale)
-    (width, height), _ = cv2.getTextSize(text, _FONT, size, weight)
-    width, height = width + 2 * margin, height + 2 * margin
-    left, top, bottom = place
-    x = int(max(min(left, canvas.shape[1] - width), 0))
-    y = int(max(min(top - height if top >= height else bottom, canvas.shape[0] - height), 0))
-    cv2.rectangle(canvas, (x, y), (x + width, y + height), paper, cv2.FILLED)
-    origin = x + margin, y + height - margin - weight
-    cv2.putText(canvas, text, origin, _FONT, size, ink, weight, cv2.LINE_AA)
+class _Tags:
+    """Captions that stay in the frame, and off each other where they can."""
+
+    def __init__(self, canvas: Image, scale: float) -> None:
+        self._canvas, self._scale = canvas, scale
+        self._covered = np.zeros(canvas.shape[:2], bool)
+
+    def add(
+        self, text: str, left: float, top: float, bottom: float, paper: Colour, ink: Colour
+    ) -> None:
+        """Write above a box's `top`, or under its `bottom` if there is more room there."""
+        canvas, scale = self._canvas, self._scale
+        size, weight, margin = 0.42 * scale, round(scale), round(3 * scale)
+        (width, height), _ = cv2.getTextSize(text, _FONT, size, weight)
+        width, height = width + 2 * margin, height + 2 * margin
+        x = int(max(min(left, canvas.shape[1] - width), 0))
+        wanted = (top - height, bottom) if top >= height else (bottom,)
+        places = [int(max(min(y, canvas.shape[0] - height), 0)) for y in wanted]
+        y = min(places, key=lambda y: self._covered[y : y + height, x : x + width].sum())
+        self._covered[y : y + height, x : x + width] = True
+        cv2.rectangle(canvas, (x, y), (x + width, y + height), paper, cv2.FILLED)
+        origin = x + margin, y + height - margin - weight
+        cv2.putText(canvas, text, origin, _FONT, size, ink, weight, cv2.LINE_AA)
 
 
 def _as_bgr8(image: Image) -> Image:
