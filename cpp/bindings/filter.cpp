@@ -45,19 +45,16 @@ Array<float> py_spectrum(const Array<float>& map) {
   return spectrum;
 }
 
-Array<float> py_window_cells(const Array<float>& image, const Array<float>& taper,
-                             const Array<float>& probability, float lightness, float chroma,
-                             float likeness) {
+Array<float> py_window_cells(const Array<float>& image, const Array<float>& taper, float colour) {
   const ImageShape shape = image_shape(image, 0, kWindowCell);
-  const auto weights = matrix_in(taper), chances = matrix_in(probability);
+  const auto weights = matrix_in(taper);
   const Index rows = shape.height / kWindowCell, columns = shape.width / kWindowCell;
-  require(shape.channels == 3 && weights.rows() == rows && weights.cols() == columns &&
-              chances.rows() == rows && chances.cols() == columns,
-          "expected a colour window, and a taper and a probability for each cell");
+  require(shape.channels == 3 && weights.rows() == rows && weights.cols() == columns,
+          "expected a colour window, and a taper for each cell");
   const Array<float> cells({rows, columns, kWindowChannels});
   const float* from = image.in();
   float* to = cells.out();
-  released([&] { window_cells(from, weights, chances, {lightness, chroma, likeness}, to); });
+  released([&] { window_cells(from, weights, colour, to); });
   return cells;
 }
 

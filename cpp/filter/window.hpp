@@ -7,15 +7,14 @@ namespace lassotrack {
 
 inline constexpr Index kWindowCell = 4, kWindowChannels = 32;
 
-// Amplitudes beside HOG's, whose mean square is 1.
-struct ChannelWeights {
-  float lightness, chroma, probability;
-};
-
-// Writes, for each cell of a planar colour image and multiplied by its `taper`: HOG's 27
-// orientations and its summed energies, then the three opponent colours and the `probability` that
-// the cell's colours are the target's, each less its mean over the window.
-void window_cells(const float* image, MatrixIn<float> taper, MatrixIn<float> probability,
-                  ChannelWeights weights, float* cells);
+// Writes 32 channels for each cell of a planar colour image, multiplied by the cell's `taper`:
+//
+//   18  HOG's signed orientations, each with a share of its unsigned one;
+//    3  the opponent colours;
+//   11  soft memberships of eight hues and three grays.
+//
+// Over the window, each group's mean square is brought to a fixed level, so that contrast does not
+// matter. The colour channels have their means removed, and are multiplied by `colour`.
+void window_cells(const float* image, MatrixIn<float> taper, float colour, float* cells);
 
 }  // namespace lassotrack

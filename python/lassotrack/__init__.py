@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 from lassotrack.coding import lasso, omp
 from lassotrack.learning.ksvd import ksvd
-from lassotrack.trackers import MjdlOptions, Result, Tracker, create, load
+from lassotrack.trackers import (
+    FisherOptions,
+    GuidedOptions,
+    MjdlOptions,
+    Result,
+    Tracker,
+    create,
+    load,
+)
 
 if TYPE_CHECKING:
     from lassotrack.evaluation import evaluate
@@ -13,6 +21,8 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "FisherOptions",
+    "GuidedOptions",
     "MjdlOptions",
     "MultiTracker",
     "Result",

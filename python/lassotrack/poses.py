@@ -29,14 +29,15 @@ def sides_of(pose: Doubles) -> tuple[float, float]:
 
 
 def box_of(pose: Doubles) -> Box:
-    """The upright box around the pose's inscribed ellipse.
+    """The upright box that stands for a pose, which is the pose itself at every right angle.
 
-    That is the pose itself when upright or turned a right angle. In between it does not swell as a
-    box around the corners would, since real targets seldom fill their corners.
+    At 45° it is the box around the pose's inscribed ellipse, since real targets seldom fill their
+    corners. A slight lean, as of someone walking, widens it less than it would that ellipse.
     """
-    x, y, _, _, angle, shear = pose.tolist()
+    x, y, _, _, angle, _ = pose.tolist()
     w, h = sides_of(pose)
-    cos, sin = math.cos(angle), math.sin(angle)
-    width = math.hypot(w * cos, h * (shear * cos - sin))
-    height = math.hypot(w * sin, h * (shear * sin + cos))
+    upright, turned = math.cos(angle) ** 2, math.sin(angle) ** 2
+    length = math.hypot(upright, turned)
+    width = math.hypot(w * upright, h * turned) / length
+    height = math.hypot(w * turned, h * upright) / length
     return x - width / 2, y - height / 2, width, height

@@ -80,15 +80,7 @@ def joint_decision(
 def reconstruction_distance(
     candidates: _Floats, atoms: _Floats, lam: float, rho: float, threads: int, /
 ) -> _Floats: ...
-def window_cells(
-    image: _Floats,
-    taper: _Floats,
-    probability: _Floats,
-    lightness: float,
-    chroma: float,
-    likeness: float,
-    /,
-) -> _Floats: ...
+def window_cells(image: _Floats, taper: _Floats, colour: float, /) -> _Floats: ...
 def spectrum(cells: _Floats, /) -> _Floats: ...
 def blend_spectrum(
     mean: _Floats, spectrum: _Floats, x: float, y: float, rate: float, /

@@ -6,6 +6,7 @@ from typing import Any
 
 from lassotrack.trackers.base import Result, Tracker
 from lassotrack.trackers.fisher import FisherOptions, FisherTracker
+from lassotrack.trackers.guided import GuidedOptions, GuidedTracker
 from lassotrack.trackers.mjdl import CmfTracker, MjdlOptions, MjdlTracker
 from lassotrack.trackers.storage import read_tracker, rebuild
 
@@ -13,6 +14,7 @@ __all__ = [
     "DEFAULT_METHOD",
     "METHODS",
     "FisherOptions",
+    "GuidedOptions",
     "MjdlOptions",
     "Result",
     "Tracker",
@@ -21,9 +23,9 @@ __all__ = [
     "parse_options",
 ]
 
-DEFAULT_METHOD = "mjdl"
+DEFAULT_METHOD = "guided"
 METHODS: dict[str, type[Tracker[Any, Any]]] = {
-    tracker.method: tracker for tracker in (MjdlTracker, CmfTracker, FisherTracker)
+    tracker.method: tracker for tracker in (GuidedTracker, MjdlTracker, CmfTracker, FisherTracker)
 }
 
 

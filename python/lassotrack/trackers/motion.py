@@ -44,27 +44,24 @@ def scatter(centres: Doubles, sigmas: Doubles, count: int, random: np.random.Gen
     return centres + sigmas * random.standard_normal((count, len(sigmas)))
 
 
-def confine(poses: Doubles, first: Doubles, frame_size: tuple[int, int]) -> Doubles:
-    """Keep poses' centres in the frame, and their shapes plausible, given the first pose."""
+def confine(
+    poses: Doubles, first: Doubles, frame_size: tuple[int, int], outside: float = 0
+) -> Doubles:
+    """Keep poses' shapes plausible, given the first pose, and their centres in the frame.
+
+    A centre may pass the frame's edge by `outside` pixels, or by as much as the first did.
+    """
     height, width = frame_size
     x, y, log_size, log_aspect = first[:4].tolist()
-    smallest, largest = math.log(_SMALLEST_SIZE), math.log(max(frame_size))
-    low = (
-        min(x, 0),
-        min(y, 0),
-        min(log_size, smallest),
-        log_aspect - _MAX_STRETCH,
-        -math.inf,
-        -_MAX_SHEAR,
+    ranges = (
+        (min(x, -outside), max(x, width + outside)),
+        (min(y, -outside), max(y, height + outside)),
+        (min(log_size, math.log(_SMALLEST_SIZE)), max(log_size, math.log(max(frame_size)))),
+        (log_aspect - _MAX_STRETCH, log_aspect + _MAX_STRETCH),
+        (-math.inf, math.inf),
+        (-_MAX_SHEAR, _MAX_SHEAR),
     )
-    high = (
-        max(x, width),
-        max(y, height),
-        max(log_size, largest),
-        log_aspect + _MAX_STRETCH,
-        math.inf,
-        _MAX_SHEAR,
-    )
+    low, high = zip(*ranges, strict=True)
     return np.minimum(np.maximum(poses, low), high)
 
 
