@@ -1,7 +1,8 @@
-"""The problems that solvers.py times, the other libraries' calls, and the check on an answer."""
+"""The problems that solvers.py times, the other libraries' calls, and the checks on an answer."""
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -78,6 +79,21 @@ class Problem(NamedTuple):
         if self.solver == "omp":
             right &= active.sum(axis=1) == NONZEROS
         return Check(objective.mean(), np.sum(~right))
+
+
+def extra_megabytes(problem: Problem, sparse: bool) -> float:
+    """How far one call raises the process's peak memory, beyond its result. Linux only."""
+
+    def peak() -> int:
+        status = Path("/proc/self/status").read_text()
+        return 1024 * int(status.split("VmHWM:")[1].split()[0])
+
+    problem._replace(signals=problem.signals[:1]).solve(sparse=sparse)  # loads the code
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = peak()
+    codes = problem.solve(sparse=sparse)
+    parts = [codes.data, codes.indices, codes.indptr] if sparse else [codes]
+    return (peak() - before - sum(part.nbytes for part in parts)) / 1e6
 
 
 def spams_calls(problem: Problem) -> dict[str, Callable[[], Any]]:

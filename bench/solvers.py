@@ -21,7 +21,6 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from itertools import chain, product
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ import lassotrack
 from lassotrack import _native
 from lassotrack.arrays import Doubles
 from lassotrack.media import open_source
-from solver_problems import CASES, PEERS, SOLVERS, Problem
+from solver_problems import CASES, PEERS, SOLVERS, Problem, extra_megabytes
 
 SECTIONS = ("peers", "threads", "scaling")
 #: A header, and then the rows.
@@ -93,38 +92,31 @@ def two_threads(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> T
             faults.append(f"two threads, {problem}: the codes differ or are wrong")
 
 
-def extra_megabytes(problem: Problem, sparse: bool) -> float:
-    """How far one call raises the process's peak memory, beyond its result. Linux only."""
-
-    def peak() -> int:
-        status = Path("/proc/self/status").read_text()
-        return 1024 * int(status.split("VmHWM:")[1].split()[0])
-
-    problem._replace(signals=problem.signals[:1]).solve(sparse=sparse)  # loads the code
-    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
-    before = peak()
-    codes = problem.solve(sparse=sparse)
-    parts = [codes.data, codes.indices, codes.indptr] if sparse else [codes]
-    return (peak() - before - sum(part.nbytes for part in parts)) / 1e6
+def solve_each(problems: list[Problem], sparse: bool) -> list[Any]:
+    return [problem.solve(sparse=sparse) for problem in problems]
 
 
 def scaling(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
     yield ["float32", "Size", "ms", "Ratio", "MB beyond input and output"]
     for solver in SOLVERS:
         large = Problem.cut(gray, solver, CASES[0], "float32", 10 * args.share)
-        small = large._replace(signals=large.signals[: len(large.signals) // 10])
+        # The small size is timed as the mean of the large one's tenths: the same work, in a run
+        # of the same length, which a busy machine disturbs as much.
+        tenths = [large._replace(signals=part) for part in np.array_split(large.signals, 10)]
         for sparse in (False, True):
-            calls = {str(p): partial(p.solve, sparse=sparse) for p in (small, large)}
-            times, answers = race(calls, args.repeats, time.process_time)
-            for problem in (small, large):
-                name = f"{solver}, {'sparse' if sparse else 'dense'} output"
+            name = f"{solver}, {'sparse' if sparse else 'dense'} output"
+            if large.check(large.solve(sparse=sparse)).wrong:
+                faults.append(f"{name}, {large}: wrong codes")
+            calls = {
+                "tenths": partial(solve_each, tenths, sparse),
+                "whole": partial(solve_each, [large], sparse),
+            }
+            times, _ = race(calls, args.repeats, time.process_time)
+            small = times["tenths"] / 10
+            for problem, taken in (tenths[0], small), (large, times["whole"]):
                 with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
                     extra = fresh.submit(extra_megabytes, problem, sparse).result()
-                taken = times[str(problem)]
-                ratio = taken / times[str(small)]
-                yield [name, str(problem), f"{taken:.1f}", f"{ratio:.1f}", f"{extra:.1f}"]
-                if problem.check(answers[str(problem)]).wrong:
-                    faults.append(f"{name}, {problem}: wrong codes")
+                yield [name, str(problem), f"{taken:.1f}", f"{taken / small:.1f}", f"{extra:.1f}"]
 
 
 def print_table(table: Table) -> None:

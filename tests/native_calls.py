@@ -56,7 +56,7 @@ def valid_calls(random):
         "normalise_rows": [X32, bool(size(1, 0)), threads],
         "colour_histograms": [colour[0], floats(2, colour[0, 0].size), levels],
         "back_project": [colour[0], cell, floats(levels**3), levels],
-        "window_cells": [floats(3, 4 * down, 4 * across), plane, plane, 0.5, 0.5, 0.5],
+        "window_cells": [floats(3, 4 * down, 4 * across), plane, 0.5],
         "spectrum": [floats(down, across, channels)],
         "blend_spectrum": [spectrum.copy(), spectrum, 0.3, -0.7, 0.1],
         "solve_filter": [spectrum, plane, 1.0, [10.0, 100.0]],

@@ -60,7 +60,7 @@ void omp_batch(State& state) {
   CodingProblem<Scalar> problem(state);
   const auto sink = dense_sink(out(problem.codes));
   for (auto _ : state) omp(in(problem.signals), in(problem.atoms), 10, 1, sink);
-  const bool full = (problem.signs().abs().rowwise().sum() == 10).all();
+  const bool full = (problem.codes.array() != 0).count() == 10 * problem.codes.rows();
   const double breach = full ? (problem.slopes() * problem.signs()).abs().maxCoeff() : 1;
   report(state, {"least squares on ten atoms", breach, kRounding<Scalar>});
 }
