@@ -10,6 +10,8 @@ from lassotrack.pipeline import Stretch, Summary, Tracking
 from lassotrack.pipeline.tracking import Progress
 
 _MAX_LISTED = 50
+# Without the counts: frames are passed more than once, so the total is not the video's length.
+_BAR = "{l_bar}{bar}| {elapsed}<{remaining}, {rate_fmt}"
 
 
 @contextmanager
@@ -18,7 +20,7 @@ def progress_bar(hidden: bool = False, title: str | None = None) -> Iterator[Pro
     with tqdm(desc=title, unit=" frames", leave=False, disable=hidden or None) as bar:
 
         def show(done: int, total: int | None) -> None:
-            bar.total = total
+            bar.total, bar.bar_format = total, _BAR if total else None
             bar.update(done - bar.n)
 
         yield show
