@@ -10,10 +10,10 @@ from lassotrack.evaluation import evaluate
 
 @pytest.fixture
 def boxes(tmp_path):
-    data = write_otb(tmp_path / "data")
+    data, methods = write_otb(tmp_path / "data"), [Jitter, "guided"]
 
     def run(name, **where):
-        evaluate(data, [Jitter, "mjdl"], seeds=[0, 1], max_frames=4, out=tmp_path / name, **where)
+        evaluate(data, methods, seeds=[0, 1], max_frames=4, out=tmp_path / name, **where)
         files = (tmp_path / name / "boxes").rglob("*.txt")
         found = {path.relative_to(tmp_path / name): path.read_text() for path in files}
         assert len(found) == 12
