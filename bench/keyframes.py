@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from lassotrack.formats.boxes import read_boxes
 from lassotrack.geometry import iou
 from lassotrack.media import open_source
 from lassotrack.pipeline import track
@@ -26,8 +27,7 @@ JOGGING_FRAME, JOGGING_TARGET = 130, 0.65
 
 
 def read_truth(folder: Path) -> NDArray[np.float64]:
-    lines = (folder / "groundtruth_rect.txt").read_text().replace(",", " ").splitlines()
-    return np.loadtxt(lines) - (1, 1, 0, 0)  # OTB counts pixels from 1
+    return read_boxes(folder / "groundtruth_rect.txt", origin=1)
 
 
 def compare(folder: Path, every: int, method: str) -> tuple[int, float, float]:
@@ -67,7 +67,7 @@ def main() -> int:
     parser.add_argument("--sequences", nargs="*", default=["Soccer", "Ironman", "MotorRolling"])
     arguments = parser.parse_args()
     otb, passed = arguments.data / "otb", True
-    print("| Sequence | Keyframes | Linear interpolation | lassotrack |\n|---|---|---|---|")
+    print("| OTB sequence | Keyframes | Linear interpolation | lassotrack |\n|---|---|---|---|")
     for name in arguments.sequences:
         count, linear, tracked = compare(otb / name, arguments.every, arguments.method)
         print(f"| {name} | {count} | {linear:.3f} | {tracked:.3f} |", flush=True)

@@ -1,9 +1,9 @@
 """Peak memory of `lassotrack track` with an overlay, at two lengths of video.
 
-    python bench/memory.py vga --method mjdl    # 640x480, forwards from frame 0
-    python bench/memory.py 1080p                # 1920x1080, nine tenths of it backwards
+    python bench/memory.py [CASE...]
 
-The status is 1 if a run passes the case's limit, or the long one needs 5% more than the short one.
+It prints a Markdown table; all cases take about a quarter of an hour. The status is 1 if a run
+passes its case's limit, or the long one needs 5% more than the short one.
 """
 
 import argparse
@@ -21,6 +21,7 @@ GROWTH_ALLOWED = 1.05
 
 
 class Case(NamedTuple):
+    method: str
     size: tuple[int, int]
     lengths: tuple[int, int]
     backward_share: float
@@ -28,8 +29,9 @@ class Case(NamedTuple):
 
 
 CASES = {
-    "vga": Case((640, 480), (500, 5000), 0.0, 300),
-    "1080p": Case((1920, 1080), (1000, 10000), 0.9, 600),
+    "mjdl": Case("mjdl", (640, 480), (500, 5000), 0.0, 300),
+    "vga": Case("guided", (640, 480), (500, 5000), 0.0, 300),
+    "1080p": Case("guided", (1920, 1080), (1000, 10000), 0.9, 600),
 }
 
 
@@ -41,6 +43,7 @@ def film(path: Path, size: tuple[int, int], length: int) -> list[list[float]]:
     import cv2
 
     from lassotrack.media import scene
+    from lassotrack.media.source import Image
 
     shots = list(itertools.islice(scene.render(), LOOP // 2))
     shots += shots[::-1]
@@ -50,7 +53,8 @@ def film(path: Path, size: tuple[int, int], length: int) -> list[list[float]]:
         stream.width, stream.height = size
         packets = []
         for index, shot in enumerate(shots[:length]):
-            frame = av.VideoFrame.from_ndarray(cv2.resize(shot.image, size), format="bgr24")
+            image: Image = cv2.resize(shot.image, size)
+            frame = av.VideoFrame.from_ndarray(image, format="bgr24")
             frame.pts = index
             packets += stream.encode(frame)
         packets += stream.encode(None)
@@ -64,15 +68,16 @@ def film(path: Path, size: tuple[int, int], length: int) -> list[list[float]]:
     return [[value * by for value, by in zip(shot.box, scale, strict=True)] for shot in shots]
 
 
-def peak_mb(case: Case, length: int, options: list[str]) -> float:
+def peak_mb(case: Case, length: int) -> float:
     with tempfile.TemporaryDirectory() as scratch:
         video, rows = Path(scratch, "video.mp4"), Path(scratch, "boxes.csv")
         # A child's peak starts from its parent's, so this process must stay small.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             truth = pool.submit(film, video, case.size, length).result()
         at = int(case.backward_share * length)
-        command = [sys.executable, "-m", "lassotrack", "track", str(video), "--quiet", *options]
+        command = [sys.executable, "-m", "lassotrack", "track", str(video), "--quiet"]
         command += ["--box", ",".join(map(str, truth[at % LOOP])), "--at", str(at)]
+        command += ["--method", case.method]
         command += ["--end", str(length - 1), "-o", str(rows), "--overlay", f"{scratch}/out.mp4"]
         _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
         if status or len(rows.read_text().splitlines()) != length + 1:
@@ -84,19 +89,21 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("case", choices=CASES)
-    parser.add_argument("--method", help="by default the default method")
+    parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
     parser.add_argument("--frames", type=int, nargs=2, metavar=("SHORT", "LONG"))
     arguments = parser.parse_args()
-    case = CASES[arguments.case]
-    options = ["--method", arguments.method] if arguments.method else []
-    peaks = []
-    for length in arguments.frames or case.lengths:
-        peaks.append(peak_mb(case, length, options))
-        print(f"{case.size[0]}x{case.size[1]}, {length} frames: {peaks[-1]:.0f} MB", flush=True)
-    within, flat = max(peaks) < case.limit_mb, peaks[1] <= GROWTH_ALLOWED * peaks[0]
-    print(f"under {case.limit_mb} MB: {within}; growth {peaks[1] / peaks[0] - 1:+.1%}")
-    return 0 if within and flat else 1
+    if unknown := set(arguments.cases) - set(CASES):
+        parser.error(f"there is no case {unknown.pop()}: choose from {', '.join(CASES)}")
+    print("| Method | Video | Tracked backwards | Short run | Long run |\n|---|---|---|---|---|")
+    passed = True
+    for case in map(CASES.__getitem__, arguments.cases or CASES):
+        lengths = arguments.frames or case.lengths
+        short, long = peaks = [peak_mb(case, length) for length in lengths]
+        cells = [f"`{case.method}`", "{}×{}".format(*case.size), f"{case.backward_share:.0%}"]
+        cells += [f"{n:,} frames: {peak:.0f} MB" for n, peak in zip(lengths, peaks, strict=True)]
+        print(f"| {' | '.join(cells)} |", flush=True)
+        passed &= max(peaks) < case.limit_mb and long <= GROWTH_ALLOWED * short
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":
