@@ -1,5 +1,6 @@
 """Features of candidate poses, one matrix for each modality."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike
 from lassotrack import _native
 from lassotrack.arrays import Doubles, Floats, Image
 from lassotrack.options import Options, option
+from lassotrack.poses import LOG_SIZE
 
 #: A built-in feature's name, or a function from ``(n, size, size, 3)`` BGR float32 patches in 0..1
 #: to ``(n, dim)`` values.
@@ -24,14 +26,16 @@ MAX_FEATURE_LENGTH = 1 << 16
 class FeatureOptions(Options):
     features: tuple[Feature, ...] = ("hog", "lbp")
     centre_features: bool = True
-    patch_size: int = option(32, 8, 128)
-    hog_cell: int = option(8, 4, 64)
-    lbp_cell: int = option(16, 4, 64)
+    crop: float = option(1.0, 0.25, 2)
+    patch_size: int = option(24, 8, 128)
+    hog_cell: int = option(6, 4, 64)
+    lbp_cell: int = option(12, 4, 64)
     colour_cell: int = option(4, 1, 64)
-    hsc_cells: int = option(4, 1, 16)
-    hsc_atoms: int = option(32, 1, 128)
+    hsc_cells: int = option(6, 1, 16)
+    hsc_atoms: int = option(16, 1, 128)
     hsc_nonzeros: int = option(1, 1, 25)
     hsc_power: float = option(0.5, 0.01, 1)
+    hsc_falloff: float = option(0.8, 0, 10)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -63,7 +67,8 @@ class Candidates:
         patch_atoms: Floats | None,
         threads: int,
     ) -> None:
-        self.frame, self.poses, self.options = frame, poses, options
+        self.frame, self.poses, self.options = frame, poses.copy(), options
+        self.poses[:, LOG_SIZE] += math.log(options.crop)
         self.patch_atoms, self.threads = patch_atoms, threads
 
     def describe(self, concatenate: bool = False) -> list[Floats]:
@@ -104,9 +109,20 @@ class Candidates:
             return cells
         if feature == "gray":
             return self._gray.copy()
+        return self._hsc()
+
+    def _hsc(self) -> Floats:
+        """Outer cells count for less: they hold background, and a busy one can steal the box."""
         assert self.patch_atoms is not None
+        options = self.options
         settings = options.patch_size, options.hsc_cells, options.hsc_nonzeros, options.hsc_power
-        return _native.hsc(self.frame, self.poses, self.patch_atoms, *settings, self.threads)
+        cells = _native.hsc(self.frame, self.poses, self.patch_atoms, *settings, self.threads)
+        offsets = (2 * np.arange(options.hsc_cells, dtype=np.float32) + 1) / options.hsc_cells - 1
+        if options.centre_features:
+            _native.normalise_rows(cells.reshape(len(cells), -1), True, self.threads)
+        weights = np.exp(-options.hsc_falloff * (offsets**2 + offsets[:, None] ** 2))
+        cells *= np.repeat(weights[..., None], cells.shape[-1], axis=-1)
+        return cells
 
     def _call(self, feature: Callable[[Floats], ArrayLike]) -> Floats:
         patches = np.moveaxis(self._colour, 1, 3).copy()

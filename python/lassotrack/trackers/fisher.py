@@ -25,13 +25,15 @@ class FisherOptions(FeatureOptions, FisherLearnerOptions, MotionOptions):
     """See docs/fisher.md for each option's meaning."""
 
     features: tuple[Feature, ...] = ("hsc",)
+    crop: float = option(0.85, 0.25, 2)
+    patch_size: int = option(28, 8, 128)
     particles: int = option(300, 1, 20_000)
-    position_sigma: float = option(0.12, 0, 10)
-    scale_sigma: float = option(0.01, 0, 1)
+    position_sigma: float = option(0.16, 0, 10)
+    scale_sigma: float = option(0.008, 0, 1)
     aspect_sigma: float = option(0.0, 0, 1)
     angle_sigma: float = option(0.0, 0, 1)
     shear_sigma: float = option(0.0, 0, 1)
-    gamma: float = option(200.0, 0, 1e9)
+    gamma: float = option(80.0, 0, 1e9)
     atoms: int = option(25, 1, 1000)
     kept_samples: int = option(5, 0, 1000)
     sample_interval: int = option(1, 1, 1000)

@@ -14,15 +14,15 @@ from lassotrack.trackers.guided.window import Window
 
 Point = tuple[float, float]
 
-_PENALTIES = (10.0, 300.0)  # of the two ADMM steps
+_PENALTIES = (10.0, 400.0)  # of the two ADMM steps
 _PEAK_SPACING = 2.0  # cells
-_COLOUR_WEIGHT = 0.7  # beside the response, whose usual height counts as 1
+_COLOUR_WEIGHT = 0.85  # beside the response, whose usual height counts as 1
 _USUAL_RATE = 0.05
 # No later frame matches the model as well as the first frame, which is all that it holds.
 _FIRST_RESPONSE, _FIRST_LIKENESS = 0.75, 0.95
 # A young model cannot tell the target from the background in its box. So it trusts the box's middle
 # more than its edge, and learns faster. Youth falls from 1 by this share a frame.
-_AGEING, _YOUNG_FADING, _YOUNG_RATE = 0.025, 0.7, 1.5
+_AGEING, _YOUNG_FADING, _YOUNG_RATE = 0.025, 0.9, 2.0
 
 
 class View(NamedTuple):
@@ -107,6 +107,11 @@ class Proposer:
         likeness = self.colours.likeness(histograms) / self.usual_likeness
         pose = self.window.moved(view.pose, x, y)
         return Proposal(view, (x, y), pose, histograms, response / self.usual_response, likeness)
+
+    def response_to(self, proposal: Proposal) -> float:
+        """To another model's proposal, as a share of the usual."""
+        response = _native.filter_response(self.filter, proposal.view.spectrum)
+        return _native.refine_peak(response, *proposal.point)[2] / self.usual_response
 
     def learn(self, proposal: Proposal, trust: float, options: GuidedOptions) -> None:
         """Take in a proposal, at `trust` times the usual rates."""

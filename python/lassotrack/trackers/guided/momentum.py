@@ -1,5 +1,6 @@
 """Where the target will be next, if it keeps moving and turning as it has."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -29,6 +30,10 @@ class Momentum:
         for part in (slice(X, Y + 1), slice(ANGLE, ANGLE + 1)):
             change[part] *= sum(change[part] ** 2) / (sum(self.square[part]) + 1e-12)
         return change
+
+    def shake(self) -> float:
+        """By how many pixels the target's steps have lately varied."""
+        return math.sqrt(max(sum(self.square[: Y + 1] - self.mean[: Y + 1] ** 2), 0))
 
     def record(self, change: Doubles | None) -> None:
         """None stands for a frame on which the target was lost, or jumped."""

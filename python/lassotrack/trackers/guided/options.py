@@ -14,7 +14,7 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
     padding: float = option(3.8, 2, 10)
     cells: int = option(41, 21, 101)
     filter_rate: float = option(0.02, 0, 1)
-    label_sigma: float = option(0.07, 0.01, 1)
+    label_sigma: float = option(0.08, 0.01, 1)
     colour: bool = True
     colour_rate: float = option(0.04, 0, 1)
     scale: bool = True
@@ -27,9 +27,6 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
 
     # The dictionaries only judge a few proposals, so they are smaller than MJDL's.
     features: tuple[Feature, ...] = ("hog", "colour")
-    patch_size: int = option(24, 8, 128)
-    hog_cell: int = option(6, 4, 64)
-    lbp_cell: int = option(12, 4, 64)
     atoms: int = option(64, 2, 4096)
     ksvd_iterations: int = option(2, 0, 1000)
     learning_rate: float = option(0.1, 0, 10)

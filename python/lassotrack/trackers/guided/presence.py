@@ -8,7 +8,7 @@ from lassotrack.poses import box_of, size_of
 
 _USUAL_SCORE, _FIRST_SCORE, _SCORE_RATE = 8.0, 4.0, 0.25
 # The scores needed to keep the target, to regain it where it was, and to regain it far away.
-_KEEP, _REGAIN_NEAR, _REGAIN_FAR = -1.5, 0.0, 1.5
+_KEEP, _REGAIN_NEAR, _REGAIN_FAR = -1.3, 0.5, 2.0
 _FAR = 2.0  # target sizes
 # A target that vanishes takes the score down at once, while one that changes wears it down. So the
 # first two thresholds fall by this share of what the score has lately lost.
@@ -26,10 +26,12 @@ class Presence:
     #: Frames in a row that the target has been lost.
     lost_for: int = 0
 
-    def surplus(self, score: float, pose: Doubles, frame_size: tuple[int, int]) -> float:
+    def surplus(
+        self, score: float, pose: Doubles, frame_size: tuple[int, int], jumped: bool
+    ) -> float:
         """By how much a sighting's score is more than enough. Above zero, it is the target."""
         needed = _YIELDING * (self.recent_score - _USUAL_SCORE)
-        if self.lost_for:
+        if self.lost_for or jumped:
             needed += _REGAIN_NEAR
             distance = math.dist(pose[:2], self.last_seen[:2]) / size_of(pose)
             needed += (_REGAIN_FAR - needed) * min(distance / _FAR, 1)

@@ -8,23 +8,24 @@ import numpy as np
 from lassotrack import _native
 from lassotrack.arrays import Doubles
 from lassotrack.poses import LOG_SIZE, pose_of, sides_of
-from lassotrack.trackers.guided.sighting import Observer, Sighting, apart
+from lassotrack.trackers.guided.sighting import Observer, apart
 
 _OVERLAP = 1.3  # target sides that neighbouring windows share, so that one holds it whole
 _SIZES = 0, math.log(1.3), 0, -math.log(1.3)  # of the target, in successive sweeps
+_WORTH_A_LOOK = 0.6  # merit
 _MOST_TILES = 100  # along one side of the frame
 _THUMBNAIL = 160  # pixels along the frame's longer side, at most
 
 
-def best_of(observer: Observer, places: list[Doubles], besides: Doubles) -> Sighting | None:
+def best_place(observer: Observer, places: list[Doubles], besides: Doubles) -> Doubles | None:
     """The best peak in the windows around `places`, other than the one at `besides`."""
-    best, most = None, -math.inf
+    best, most = None, _WORTH_A_LOOK
     for place in places:
         for x, y, merit in observer.look(place, flat=True).peaks(2).tolist():
-            pose = observer.proposer.window.moved(place, x, y)
+            pose = observer.models.proposer.window.moved(place, x, y)
             if merit > most and apart(pose, besides):
                 best, most = pose, merit
-    return None if best is None else observer.at(best)
+    return best
 
 
 def everywhere(observer: Observer, last: Doubles, turn: int, count: int) -> list[Doubles]:
@@ -36,7 +37,7 @@ def everywhere(observer: Observer, last: Doubles, turn: int, count: int) -> list
 
 def sweep(observer: Observer, last: Doubles, first: int, count: int) -> list[Doubles]:
     """Windows `first` onwards of sweeps that each cover the frame, outwards from the last pose."""
-    window, (height, width) = observer.proposer.window, observer.frame.shape[:2]
+    window, (height, width) = observer.models.proposer.window, observer.frame.shape[:2]
     box_width, box_height = sides_of(last)
     reach = (
         box_width * max(window.columns / window.box_width - _OVERLAP, 0.5),
@@ -61,7 +62,7 @@ def _by_colour(observer: Observer, last: Doubles) -> Doubles:
         return last
     rows, columns = thumbnail.shape[:2]
     whole = pose_of((0, 0, columns, rows))[None]
-    chances = observer.proposer.colours.probability(
+    chances = observer.models.proposer.colours.probability(
         _native.sample_patches(thumbnail, whole, 3, rows, columns, 1)[0], cell=1
     )
     # Means over blocks of about half the target's sides.

@@ -1,33 +1,29 @@
 """The default tracker: a correlation filter proposes, and the MJDL dictionaries verify."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lassotrack.arrays import Doubles, Image
-from lassotrack.poses import ANGLE, LOG_SIZE, pose_of, sides_of
+from lassotrack.poses import pose_of, sides_of
 from lassotrack.trackers.base import Result, Tracker
 from lassotrack.trackers.guided import search
-from lassotrack.trackers.guided.colour import rim_and_core
-from lassotrack.trackers.guided.correlation import Proposer
+from lassotrack.trackers.guided.memory import Memory
+from lassotrack.trackers.guided.models import Models
 from lassotrack.trackers.guided.momentum import Momentum
 from lassotrack.trackers.guided.options import GuidedOptions
 from lassotrack.trackers.guided.presence import Presence, confidence, share_in_frame
-from lassotrack.trackers.guided.shape import ShapeFilters
 from lassotrack.trackers.guided.sighting import Observer, Sighting
-from lassotrack.trackers.guided.verifier import Verifier
 from lassotrack.trackers.motion import confine
 
 # A box that is tiny, or a mere line, is followed with some of its surroundings.
-_LEAST_SIDE, _MOST_ELONGATED = 8.0, 12.0
-_DOUBT = 0.0  # below this score, the neighbourhood is searched though the target is held
-_NEIGHBOURS = 6  # windows
-_BETTER = 2.0  # by which a sighting elsewhere must outscore one that is held
-_WORTH_LEARNING = -1.0  # for the dictionaries
-_LEAST_TRUST = 0.5
-# What a deforming target gets each frame: a pull upright, and towards the size of its colours.
-_UPRIGHT, _COLOUR_SIZE = 0.03, 0.05
+_LEAST_SIDE, _MOST_ELONGATED = 8.0, 25.0
+_INEXPERIENCE = 1.5  # allowed to the score of a model that has seen only one frame
+_HOPELESS = -5.0  # a surplus at which the last guess is better than the best peak
+_NEIGHBOURS = 4  # windows
+# To take over from a target that is held, the memory must give a sighting this score, and this much
+# more than it gives that target.
+_RECALLED, _BETTER = 3.0, 4.0
 
 
 @dataclass
@@ -38,13 +34,8 @@ class GuidedState:
     inset: Doubles
     momentum: Momentum
     presence: Presence
-    proposer: Proposer
-    shape: ShapeFilters
-    verifier: Verifier | None
-    #: How far the target's colours filled the rim of the first box, from 0 to 1.
-    rim: float
-    #: Frames in a row on which other places were searched.
-    searched: int
+    models: Models
+    memory: Memory
 
 
 class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
@@ -53,84 +44,63 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     State = GuidedState
 
     def _start(self, frame: Image, given: Doubles, random: np.random.Generator) -> GuidedState:
-        options, threads = self.options, self.threads
         least = max(_LEAST_SIDE, max(sides_of(given)) / _MOST_ELONGATED)
         pose = pose_of((0, 0, *np.maximum(sides_of(given), least)))
         pose[:2] = given[:2]
-        proposer = Proposer.start(frame, pose, options, threads)
-        probability = proposer.look(frame, pose, options, threads).probability
-        rim, core = rim_and_core(proposer.window, probability, 0, 0)
-        wanted = options.dictionaries
-        return GuidedState(
-            first_pose=pose,
-            pose=pose,
-            inset=given - pose,
-            momentum=Momentum.still(),
-            presence=Presence(pose, share_in_frame(pose, frame.shape[:2])),
-            proposer=proposer,
-            shape=ShapeFilters.start(frame, pose, threads),
-            verifier=Verifier.start(frame, pose, options, random, threads) if wanted else None,
-            rim=min(max(rim / max(core, 0.05), 0), 1),
-            searched=0,
-        )
+        models = Models.start(frame, pose, self.options, random, self.threads)
+        presence = Presence(pose, share_in_frame(pose, frame.shape[:2]))
+        memory = Memory(models.copy(), pose)
+        return GuidedState(pose, pose, given - pose, Momentum.still(), presence, models, memory)
 
     def _advance(self, state: GuidedState, frame: Image, random: np.random.Generator) -> Result:
-        models = state.proposer, state.verifier, state.shape.deformation
-        observer = Observer(frame, *models, self.options, random, self.threads)
-        seen = nearby = observer.near(state.pose + state.momentum.expected())
-        surplus = self._surplus(state, seen)
-        places = self._places(state, observer) if surplus < 0 or seen.score < _DOUBT else []
-        if other := search.best_of(observer, places, besides=seen.proposal.pose):
-            lead = other.score - seen.score - (_BETTER if surplus >= 0 else -math.inf)
-            if lead > 0 and self._surplus(state, other) >= 0:
-                seen, surplus = other, self._surplus(state, other)
+        options, presence, models = self.options, state.presence, state.models
+        observer = Observer(frame, models, options, random, self.threads)
+        seen = nearby = observer.near(state.pose + state.momentum.expected(), state.momentum.shake())
+        if self._surplus(state, seen, jumped=False) < 0:
+            seen = self._search(state, observer, seen)
+        elif options.search_windows and state.memory.doubts(seen.proposal):
+            seen, models = self._reconsider(state, observer, seen)
 
-        held, pose = surplus >= 0, seen.proposal.pose
+        surplus, pose = self._surplus(state, seen, seen is not nearby), seen.proposal.pose
+        held = surplus >= 0
         if held:
-            pose = pose + self._learn(state, frame, seen, surplus, random)
+            pose = pose + models.learn(frame, seen, self.updates, options, random, self.threads)
+        elif surplus < _HOPELESS:
+            pose = state.pose
         pose = confine(pose, state.first_pose, self.frame_size, outside=max(sides_of(pose)) / 2)
-        was_held = not state.presence.lost_for
-        state.momentum.record(pose - state.pose if held and was_held and seen is nearby else None)
-        state.pose = pose
-        state.searched = state.searched + 1 if places else 0
+        smooth = held and seen is nearby and not presence.lost_for
+        state.momentum.record(pose - state.pose if smooth else None)
+        state.pose, state.models = pose, models
         if held:
-            state.presence.hold(seen.score, pose)
+            presence.hold(seen.score, pose)
+            state.memory = state.memory.aged(models, seen.proposal, seen.score)
         else:
-            state.presence.lost_for += 1
+            presence.lost_for += 1
         return Result.at(pose + state.inset, confidence(surplus), visible=held)
 
-    def _surplus(self, state: GuidedState, seen: Sighting) -> float:
-        return state.presence.surplus(seen.score, seen.proposal.pose, self.frame_size)
+    def _surplus(self, state: GuidedState, seen: Sighting, jumped: bool = True) -> float:
+        score = seen.score + (0 if jumped else _INEXPERIENCE * state.models.proposer.youth)
+        return state.presence.surplus(score, seen.proposal.pose, self.frame_size, jumped)
 
-    def _places(self, state: GuidedState, observer: Observer) -> list[Doubles]:
-        """Where else to look: next door while the target is held, and everywhere once it is lost."""
+    def _search(self, state: GuidedState, observer: Observer, seen: Sighting) -> Sighting:
+        """Look for a lost target in the next few windows of the frame."""
         count, last = self.options.search_windows, state.presence.last_seen
-        if not state.presence.lost_for:
-            return search.sweep(observer, last, state.searched % _NEIGHBOURS, min(count, 1))
-        return search.everywhere(observer, last, state.presence.lost_for - 1, count)
+        places = search.everywhere(observer, last, state.presence.lost_for, count)
+        place = search.best_place(observer, places, besides=seen.proposal.pose)
+        if place is not None and self._surplus(state, other := observer.at(place)) >= 0:
+            return other
+        return seen
 
-    def _learn(
-        self,
-        state: GuidedState,
-        frame: Image,
-        seen: Sighting,
-        surplus: float,
-        random: np.random.Generator,
-    ) -> Doubles:
-        """Update every model from a sighting, and return the change in the target's shape."""
-        options, proposal = self.options, seen.proposal
-        trust = min(_LEAST_TRUST + max(seen.score + 1.5, 0) / 3, 1)
-        weight = min(max(proposal.response, 0), 1)
-        pose = proposal.pose
-        change = state.shape.follow(frame, pose, self.updates, weight, trust, options, self.threads)
-        change[ANGLE] -= state.shape.deformation * _UPRIGHT * math.sin(pose[ANGLE])
-        if options.colour and options.scale:
-            window, probability = state.proposer.window, proposal.view.probability
-            rim, core = rim_and_core(window, probability, *proposal.point)
-            change[LOG_SIZE] += (
-                state.shape.deformation * _COLOUR_SIZE * (rim - state.rim * core) * core
-            )
-        state.proposer.learn(proposal, trust, options)
-        if state.verifier and seen.score > _WORTH_LEARNING:
-            state.verifier.learn(seen.samples, options, random)
-        return change
+    def _reconsider(
+        self, state: GuidedState, observer: Observer, seen: Sighting
+    ) -> tuple[Sighting, Models]:
+        """Let the memory look, in one window nearby, for something more like the target."""
+        recall, held = replace(observer, models=state.memory.models), seen.proposal.pose
+        around = np.concatenate([held[:2], state.memory.pose[2:]])
+        turn, own = divmod(self.updates, 2)
+        places = [around] if own else search.sweep(recall, around, turn % _NEIGHBOURS, 1)
+        place = search.best_place(recall, places, besides=held)
+        if place is not None and (other := recall.at(place)).score > _RECALLED:
+            if other.score > recall.at(held).score + _BETTER and self._surplus(state, other) >= 0:
+                return other, state.memory.models.copy()
+        return seen, state.models

@@ -16,6 +16,7 @@ _KEPT = 60  # samples of each class
 _PERMANENT = 6  # of the target's, from the first frame
 _FIRST_STEPS = 200
 _JITTER = 0.04
+_LATER_WEIGHT = 0.4  # of each feature's margin, beside that of the feature before it
 _BACKGROUND = 0.5, 1.6  # nearest and farthest, in target widths and heights
 _LABELS = class_labels(_KEPT, _KEPT)
 
@@ -24,7 +25,7 @@ class Verdict(NamedTuple):
     """On a batch of poses."""
 
     features: list[Floats]
-    #: The target's class score minus the background's, as a mean over the modalities.
+    #: The target's class score minus the background's, as a weighted mean over the modalities.
     margins: Floats
 
 
@@ -55,7 +56,8 @@ class Verifier:
         features = Candidates(frame, poses, options, self.patch_atoms, threads).describe()
         first = [rows[0] for rows in self.samples]  # α = 1 gives this reference no weight
         decision = self.dictionaries.decide(features, first, 1, options, threads)
-        return Verdict(features, decision.margin.sum(axis=0) / len(features))
+        weights = _LATER_WEIGHT ** np.arange(len(features), dtype=np.float32)
+        return Verdict(features, weights @ decision.margin / weights.sum())
 
     def learn(
         self, features: list[Floats], options: GuidedOptions, random: np.random.Generator
