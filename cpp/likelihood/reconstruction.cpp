@@ -13,7 +13,7 @@ void reconstruction_distance(MatrixIn<float> candidates, MatrixIn<float> atoms, 
       candidates, packed, threads, [&] { return LassoSolver<float>(in(gram), {lam}); },
       [&](Index candidate, RowIn<float> correlations, const SparseCode<float>& code) {
         // At the optimum α·G·αᵀ = α·b − lam·‖α‖₁, so the reconstruction need not be formed.
-        double distance = candidates.row(candidate).squaredNorm();
+        double distance = 1;
         for (Index i = 0; i < code.size(); ++i) {
           distance +=
               (rho - lam) * std::abs(code.values[i]) - code.values[i] * correlations[code.atoms[i]];

@@ -35,7 +35,7 @@ class FeatureOptions(Options):
     hsc_atoms: int = option(16, 1, 128)
     hsc_nonzeros: int = option(1, 1, 25)
     hsc_power: float = option(0.5, 0.01, 1)
-    hsc_falloff: float = option(0.8, 0, 10)
+    hsc_falloff: float = option(1.2, 0, 10)
 
     def __post_init__(self) -> None:
         super().__post_init__()

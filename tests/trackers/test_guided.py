@@ -1,7 +1,6 @@
 """What the default tracker promises beyond the others."""
 
-import copy
-import pickle
+from dataclasses import asdict as contents
 
 import numpy as np
 import pytest
@@ -84,15 +83,21 @@ def test_a_target_that_leaves_the_frame_is_lost_and_found_on_its_return(seed, sp
 def test_the_model_is_untouched_while_the_target_is_lost(seed):
     scene, truth, tracker = Scene(seed), drifting(15), lassotrack.create()
     follow(tracker, map(scene.draw, truth), truth[0])
-    before = copy.deepcopy(tracker.state)
+    before = contents(tracker.state.models)
     for index in range(30):
         assert not tracker.update(Scene(seed + 10 + index // 10).draw()).visible
-    for part in ("proposer", "shape", "verifier"):
-        saved = [copy.deepcopy(getattr(state, part)) for state in (before, tracker.state)]
-        for model in saved:
-            if part == "proposer":
-                model.window = None  # holds only caches, some of which searching fills
-        assert pickle.dumps(saved[0]) == pickle.dumps(saved[1])
+    np.testing.assert_equal(contents(tracker.state.models), before)
+
+
+def test_the_target_is_recalled_after_a_slow_occluder_was_learned(seed):
+    scene, post = Scene(seed, noise=1), Scene(seed + 7).target[:60, :60].astype(np.uint8)
+    truth = drifting(130, (70, 100, 40, 36), (1.2, 0))
+    frames = [scene.draw(box) for box in truth]
+    for frame in frames:
+        frame[88:148, 130:190] = post
+    result = follow(lassotrack.create(), frames, truth[0])[-1]
+    assert result.visible
+    assert iou(result.box, truth[-1]) > 0.7
 
 
 @pytest.mark.parametrize(

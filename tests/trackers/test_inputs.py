@@ -34,7 +34,15 @@ def test_extreme_boxes_give_finite_boxes(method, clip, sides):
 
 @pytest.mark.parametrize(
     "box",
-    [(5, 5, 0, 9), (5, 5, -9, 9), (np.nan, 5, 9, 9), (400, 5, 9, 9), (5, 5, 0.5, 9), (1, 2, 3), "a"],
+    [
+        (5, 5, 0, 9),
+        (5, 5, -9, 9),
+        (np.nan, 5, 9, 9),
+        (400, 5, 9, 9),
+        (5, 5, 0.5, 9),
+        (1, 2, 3),
+        "a",
+    ],
 )
 def test_bad_boxes_are_named(method, clip, box):
     with pytest.raises(ValueError, match=r"^box "):

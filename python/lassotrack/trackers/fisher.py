@@ -16,6 +16,7 @@ from lassotrack.learning.fisher import FisherDictionary, FisherLearnerOptions
 from lassotrack.learning.patch_atoms import learn_patch_atoms
 from lassotrack.options import option
 from lassotrack.trackers.base import Result, Tracker
+from lassotrack.trackers.momentum import Momentum
 from lassotrack.trackers.motion import MotionOptions, confine, near, scatter
 from lassotrack.trackers.particles import normalised_weights, resample
 
@@ -25,17 +26,18 @@ class FisherOptions(FeatureOptions, FisherLearnerOptions, MotionOptions):
     """See docs/fisher.md for each option's meaning."""
 
     features: tuple[Feature, ...] = ("hsc",)
-    crop: float = option(0.85, 0.25, 2)
-    patch_size: int = option(28, 8, 128)
+    crop: float = option(0.8, 0.25, 2)
     particles: int = option(300, 1, 20_000)
     position_sigma: float = option(0.16, 0, 10)
-    scale_sigma: float = option(0.008, 0, 1)
+    scale_sigma: float = option(0.007, 0, 1)
     aspect_sigma: float = option(0.0, 0, 1)
     angle_sigma: float = option(0.0, 0, 1)
     shear_sigma: float = option(0.0, 0, 1)
+    rounds: int = option(2, 1, 10)
+    refinement: float = option(0.3, 0, 1)
     gamma: float = option(80.0, 0, 1e9)
     atoms: int = option(25, 1, 1000)
-    kept_samples: int = option(5, 0, 1000)
+    kept_samples: int = option(8, 0, 1000)
     sample_interval: int = option(1, 1, 1000)
     update_interval: int = option(1, 1, 1000)
     jitter: float = option(0.02, 0, 1)
@@ -56,7 +58,7 @@ class FisherOptions(FeatureOptions, FisherLearnerOptions, MotionOptions):
 class FisherState:
     first_pose: Doubles
     pose: Doubles
-    velocity: Doubles
+    momentum: Momentum
     particles: Doubles
     weights: Doubles
     patch_atoms: Floats | None
@@ -77,13 +79,13 @@ class FisherTracker(Tracker[FisherOptions, FisherState]):
         )
         dictionary = FisherDictionary.learn(samples, options)
         return FisherState(
-            pose, pose, np.zeros(2), pose[None], np.ones(1), patch_atoms, samples, dictionary
+            pose, pose, Momentum.still(), pose[None], np.ones(1), patch_atoms, samples, dictionary
         )
 
     def _advance(self, state: FisherState, frame: Image, random: np.random.Generator) -> Result:
         options = self.options
-        particles, weights = state.particles.copy(), state.weights
-        particles[:, :2] += options.momentum * state.velocity
+        particles = state.particles + options.momentum * state.momentum.expected()
+        weights = state.weights
         for count, sigmas in options.schedule(state.pose):
             particles = scatter(resample(particles, weights, count, random), sigmas, count, random)
             particles = confine(particles, state.first_pose, self.frame_size)
@@ -93,7 +95,7 @@ class FisherTracker(Tracker[FisherOptions, FisherState]):
         pose = np.average(particles, axis=0, weights=weights)
         sample = self._describe(frame, pose[None], state.patch_atoms)
 
-        state.velocity = (state.velocity + pose[:2] - state.pose[:2]) / 2
+        state.momentum.record(pose - state.pose)
         state.pose, state.particles, state.weights = pose, particles, weights
         if (self.updates + 1) % options.sample_interval == 0:
             kept = options.kept_samples
@@ -103,8 +105,8 @@ class FisherTracker(Tracker[FisherOptions, FisherState]):
         if (self.updates + 1) % options.update_interval == 0:
             state.dictionary = FisherDictionary.learn(state.samples, options)
         # The share of the result's energy that the dictionary explains.
-        confidence = max(float(np.sum(sample**2) - np.average(distances, weights=weights)), 0)
-        return Result.at(pose, min(confidence, 1), visible=confidence >= 0.5)
+        confidence = max(1 - float(np.average(distances, weights=weights)), 0)
+        return Result.at(pose, confidence, visible=confidence >= 0.5)
 
     def _describe(self, frame: Image, poses: Doubles, patch_atoms: Floats | None) -> Floats:
         return Candidates(frame, poses, self.options, patch_atoms, self.threads).describe(True)[0]

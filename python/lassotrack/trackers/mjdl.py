@@ -11,7 +11,9 @@ from lassotrack.features import Candidates, FeatureOptions
 from lassotrack.learning.mjdl import Decision, JointDictionaries, LearnerOptions
 from lassotrack.learning.patch_atoms import learn_patch_atoms
 from lassotrack.options import option
+from lassotrack.poses import LOG_SIZE
 from lassotrack.trackers.base import Result, Tracker
+from lassotrack.trackers.momentum import Momentum
 from lassotrack.trackers.motion import (
     MotionOptions,
     around,
@@ -22,32 +24,40 @@ from lassotrack.trackers.motion import (
     scatter,
 )
 
+_SIZE_VOTERS = 10  # one particle's size is mostly chance, since position decides its rank
+
 
 @dataclass(frozen=True, kw_only=True)
 class MjdlOptions(FeatureOptions, LearnerOptions, MotionOptions):
     """See docs/mjdl.md for each option's meaning, and for why some differ from the paper's."""
 
-    alpha: float = option(0.5, 0, 1)
+    lambda1: float = option(0.5, 1e-4, 2)
+    learning_rate: float = option(0.02, 0, 10)
+    alpha: float = option(0.35, 0, 1)
     best_particles: int = option(3, 1, 20_000)
     first_samples: int = option(200, 1, 5000)
     samples: int = option(20, 1, 1000)
-    jitter: float = option(0.03, 0, 1)
+    jitter: float = option(0.015, 0, 1)
     nearest_background: float = option(0.4, 0, 10)
     farthest_background: float = option(1.2, 0, 10)
-    resized_background: float = option(0.0, 0, 1)
+    resized_background: float = option(0.35, 0, 1)
     first_steps: int = option(100, 0, 1_000_000)
     steps: int = option(100, 0, 1_000_000)
-    templates: int = option(20, 1, 1000)
+    templates: int = option(50, 1, 1000)
     update_interval: int = option(5, 1, 100)
     max_reconstruction_error: float = option(1.0)
-    max_classification_error: float = option(0.6)
+    max_classification_error: float = option(1.0)
 
     PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {
         "paper": {
             "learning_rate": 0.2,
             "damping": 0.0,
             "centre_features": False,
+            "patch_size": 32,
+            "hog_cell": 8,
             "lbp_cell": 8,
+            "templates": 20,
+            "resized_background": 0.0,
             "samples": 100,
             "first_steps": 30,
             "steps": 30,
@@ -64,7 +74,7 @@ class MjdlOptions(FeatureOptions, LearnerOptions, MotionOptions):
 class MjdlState:
     first_pose: Doubles
     pose: Doubles
-    velocity: Doubles
+    momentum: Momentum
     patch_atoms: Floats | None
     dictionaries: JointDictionaries
     #: The set T: recent results for each modality, and their weights as modalities × results.
@@ -89,7 +99,8 @@ class MjdlTracker(Tracker[MjdlOptions, MjdlState]):
         dictionaries.learn(samples, labels, options.first_steps, options, random, self.threads)
         templates = [rows[:1].copy() for rows in samples]
         weights = np.ones((len(samples), 1), np.float32)
-        return MjdlState(pose, pose, np.zeros(2), patch_atoms, dictionaries, templates, weights, [])
+        still = Momentum.still()
+        return MjdlState(pose, pose, still, patch_atoms, dictionaries, templates, weights, [])
 
     def _advance(self, state: MjdlState, frame: Image, random: np.random.Generator) -> Result:
         options = self.options
@@ -103,7 +114,7 @@ class MjdlTracker(Tracker[MjdlOptions, MjdlState]):
         result = [rows[:1] for rows in samples]
         decision = self._decide(state, result, references)
 
-        state.velocity = (state.velocity + pose[:2] - state.pose[:2]) / 2
+        state.momentum.record(pose - state.pose)
         state.pose = pose
         if (
             decision.reconstruction.mean() < options.max_reconstruction_error
@@ -121,8 +132,7 @@ class MjdlTracker(Tracker[MjdlOptions, MjdlState]):
     ) -> Doubles:
         """Eqs. 17–20. Later rounds spend their share of the particles around the best so far."""
         options = self.options
-        pose = state.pose.copy()
-        pose[:2] += options.momentum * state.velocity
+        pose = state.pose + options.momentum * state.momentum.expected()
         for count, sigmas in options.schedule(pose):
             particles = scatter(pose, sigmas, count, random)
             particles[0] = pose
@@ -130,7 +140,7 @@ class MjdlTracker(Tracker[MjdlOptions, MjdlState]):
             features = self._describe(frame, particles, state.patch_atoms)
             errors = self._decide(state, features, references).error.sum(axis=0)  # Eq. 15
             ranked = particles[np.argsort(errors, kind="stable")]
-            pose[:2] = ranked[0, :2]
+            pose[:2], pose[LOG_SIZE] = ranked[0, :2], ranked[:_SIZE_VOTERS, LOG_SIZE].mean()
         return np.asarray(ranked[: options.best_particles].mean(axis=0))
 
     def _remember(self, state: MjdlState, result: list[Floats], weights: Floats) -> None:

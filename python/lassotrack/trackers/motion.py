@@ -21,14 +21,14 @@ class MotionOptions(Options):
     """The Gaussian random walk of a pose from one frame to the next."""
 
     particles: int = option(600, 1, 20_000)
-    position_sigma: float = option(0.15, 0, 10)
-    scale_sigma: float = option(0.012, 0, 1)
-    aspect_sigma: float = option(0.005, 0, 1)
-    angle_sigma: float = option(0.005, 0, 1)
+    position_sigma: float = option(0.2, 0, 10)
+    scale_sigma: float = option(0.006, 0, 1)
+    aspect_sigma: float = option(0.002, 0, 1)
+    angle_sigma: float = option(0.002, 0, 1)
     shear_sigma: float = option(0.001, 0, 1)
-    momentum: float = option(0.5, 0, 1)
-    rounds: int = option(2, 1, 10)
-    refinement: float = option(0.3, 0, 1)
+    momentum: float = option(1.0, 0, 1)
+    rounds: int = option(3, 1, 10)
+    refinement: float = option(0.4, 0, 1)
 
     def schedule(self, pose: Doubles) -> Iterator[tuple[int, Doubles]]:
         """Each round's share of the particles, and its spread: later rounds search more finely."""

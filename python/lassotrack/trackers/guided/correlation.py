@@ -108,11 +108,6 @@ class Proposer:
         pose = self.window.moved(view.pose, x, y)
         return Proposal(view, (x, y), pose, histograms, response / self.usual_response, likeness)
 
-    def response_to(self, proposal: Proposal) -> float:
-        """To another model's proposal, as a share of the usual."""
-        response = _native.filter_response(self.filter, proposal.view.spectrum)
-        return _native.refine_peak(response, *proposal.point)[2] / self.usual_response
-
     def learn(self, proposal: Proposal, trust: float, options: GuidedOptions) -> None:
         """Take in a proposal, at `trust` times the usual rates."""
         rate = min(trust * options.filter_rate * (1 + _YOUNG_RATE * self.youth), 1)

@@ -14,13 +14,13 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
     padding: float = option(3.8, 2, 10)
     cells: int = option(41, 21, 101)
     filter_rate: float = option(0.02, 0, 1)
-    label_sigma: float = option(0.08, 0.01, 1)
+    label_sigma: float = option(0.085, 0.01, 1)
     colour: bool = True
     colour_rate: float = option(0.04, 0, 1)
     scale: bool = True
     aspect: bool = True
     rotation: bool = True
-    shape_rate: float = option(0.015, 0, 0.5)
+    shape_rate: float = option(0.012, 0, 0.5)
     dictionaries: bool = True
     steps: int = option(6, 0, 1000)
     search_windows: int = option(3, 0, 100)
@@ -29,4 +29,4 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
     features: tuple[Feature, ...] = ("hog", "colour")
     atoms: int = option(64, 2, 4096)
     ksvd_iterations: int = option(2, 0, 1000)
-    learning_rate: float = option(0.1, 0, 10)
+    learning_rate: float = option(0.02, 0, 10)

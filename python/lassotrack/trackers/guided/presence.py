@@ -8,7 +8,7 @@ from lassotrack.poses import box_of, size_of
 
 _USUAL_SCORE, _FIRST_SCORE, _SCORE_RATE = 8.0, 4.0, 0.25
 # The scores needed to keep the target, to regain it where it was, and to regain it far away.
-_KEEP, _REGAIN_NEAR, _REGAIN_FAR = -1.3, 0.5, 2.0
+_KEEP, _REGAIN_NEAR, _REGAIN_FAR = -0.8, 0.5, 2.0
 _FAR = 2.0  # target sizes
 # A target that vanishes takes the score down at once, while one that changes wears it down. So the
 # first two thresholds fall by this share of what the score has lately lost.

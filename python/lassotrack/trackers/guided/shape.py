@@ -18,8 +18,8 @@ from lassotrack.trackers.guided.options import GuidedOptions
 _PATCH_SIZE, _HOG_CELL = 26, 4
 _CHANNEL_MULTIPLE = 16
 _PENALTY = 0.3
-_GOOD_MATCH = 0.6  # a reading that matches its model less well than this is discounted
-_DEFORMING, _RIGID = 0.65, 0.85  # matches
+_GOOD_MATCH = 0.55  # a reading that matches its model less well than this is discounted
+_DEFORMING, _RIGID = 0.35, 0.75  # matches
 
 
 class _Axis(NamedTuple):

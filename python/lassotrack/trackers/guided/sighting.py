@@ -18,7 +18,7 @@ from lassotrack.trackers.guided.verifier import background
 # −2 for most other things.
 _RESPONSE, _LIKENESS, _MARGIN, _OFFSET = 4.0, 6.5, 6.0, -7.9
 _MOST_OF_USUAL = 1.2
-_CLOSE_RIVAL, _MARGIN_IN_CHOICE = 0.15, 0.5  # in units of merit
+_CLOSE_RIVAL, _MARGIN_IN_CHOICE = 0.15, 0.3  # in units of merit
 _LEAP, _STEP = 0.2, 0.4  # the most merit that a leap costs, and the target sizes that cost half
 _OFF_CENTRE = 1.0  # cells; further out, the taper has bent the peak, so the window is moved
 
@@ -50,12 +50,16 @@ class Observer:
         """
         view = self.look(pose)
         peaks = view.peaks(3)
-        places = np.array([self.models.proposer.window.moved(pose, x, y) for x, y, _ in peaks.tolist()])
+        places = np.array(
+            [self.models.proposer.window.moved(pose, x, y) for x, y, _ in peaks.tolist()]
+        )
         leaps = (peaks[:, :2] ** 2).sum(axis=1) / self.models.proposer.window.box_size**2
         merits = peaks[:, 2] - _LEAP * leaps / (leaps + (_STEP + 2 * shake / size_of(pose)) ** 2)
         best = int(merits.argmax())
         if self.models.verifier and (merits > merits[best] - _CLOSE_RIVAL).sum() > 1:
-            margins = self.models.verifier.judge(self.frame, places, self.options, self.threads).margins
+            margins = self.models.verifier.judge(
+                self.frame, places, self.options, self.threads
+            ).margins
             best = int(np.argmax(merits + _MARGIN_IN_CHOICE * margins))
         rivals = [place for place in places if apart(place, places[best])][:1]
         x, y, _ = peaks[best].tolist()
@@ -77,7 +81,9 @@ class Observer:
         samples, margin = [], 1.7 * response - 0.85
         if self.models.verifier:
             poses = np.vstack([proposal.pose, *rivals, background(proposal.pose, 2, self.random)])
-            samples, margins = self.models.verifier.judge(self.frame, poses, self.options, self.threads)
+            samples, margins = self.models.verifier.judge(
+                self.frame, poses, self.options, self.threads
+            )
             margin = float(margins[0])
         score = _RESPONSE * response + _LIKENESS * min(likeness, _MOST_OF_USUAL) + _MARGIN * margin
         return Sighting(proposal, score + _OFFSET, samples)

@@ -1,6 +1,6 @@
 """The MJDL dictionaries, which judge whether a proposal is the target."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from lassotrack.trackers.guided.options import GuidedOptions
 from lassotrack.trackers.motion import around, class_labels, near
 
 _KEPT = 60  # samples of each class
-_PERMANENT = 6  # of the target's, from the first frame
+_PERMANENT = 15  # of the target's, from the first frame
 _FIRST_STEPS = 200
 _JITTER = 0.04
 _LATER_WEIGHT = 0.4  # of each feature's margin, beside that of the feature before it
@@ -49,7 +49,9 @@ class Verifier:
         poses = np.vstack([near(pose, _KEPT, _JITTER, random), background(pose, _KEPT, random)])
         samples = Candidates(frame, poses, options, patch_atoms, threads).describe()
         dictionaries = JointDictionaries.initialise(samples, _LABELS, options, random, threads)
-        dictionaries.learn(samples, _LABELS, _FIRST_STEPS, options, random, threads)
+        # `learn` lowers its rate step by step, to a third on average.
+        start = replace(options, learning_rate=min(3 * options.learning_rate, 10))
+        dictionaries.learn(samples, _LABELS, _FIRST_STEPS, start, random, threads)
         return cls(patch_atoms, dictionaries, samples)
 
     def judge(self, frame: Image, poses: Doubles, options: GuidedOptions, threads: int) -> Verdict:
@@ -72,7 +74,7 @@ class Verifier:
             kept[slots] = new
         order = random.integers(0, _KEPT, options.steps) + np.arange(options.steps) % 2 * _KEPT
         order[:2] = slots[: min(2, options.steps)]
-        rates = np.full(options.steps, options.learning_rate / 3)
+        rates = np.full(options.steps, options.learning_rate)
         self.dictionaries.descend(self.samples, _LABELS, order, rates, options, threads=1)
 
 

@@ -1,4 +1,4 @@
-"""Where the target will be next, if it keeps moving and turning as it has."""
+"""Where the target will be next, if it keeps moving, growing and turning as it has."""
 
 import math
 from dataclasses import dataclass
@@ -7,10 +7,9 @@ from typing import Self
 import numpy as np
 
 from lassotrack.arrays import Doubles
-from lassotrack.poses import ANGLE, X, Y
 
-# Of the running means. The angle is read on every other frame, so its means are the longer.
-_RATES = np.array([0.5, 0.5, 0, 0, 0.22, 0])
+# Of the running means, for each part of a pose. Size and angle are the noisier, so theirs are long.
+_RATES = np.array([0.5, 0.5, 0.15, 0, 0.22, 0])
 
 
 @dataclass
@@ -26,14 +25,13 @@ class Momentum:
 
     def expected(self) -> Doubles:
         """All of the mean change if it is steady, so there is no lag, and little if it is shake."""
-        change = self.mean.copy()
-        for part in (slice(X, Y + 1), slice(ANGLE, ANGLE + 1)):
-            change[part] *= sum(change[part] ** 2) / (sum(self.square[part]) + 1e-12)
-        return change
+        steady, total = self.mean**2, self.square + 1e-12
+        steady[:2], total[:2] = steady[0] + steady[1], total[0] + total[1]
+        return self.mean * steady / total
 
     def shake(self) -> float:
         """By how many pixels the target's steps have lately varied."""
-        return math.sqrt(max(sum(self.square[: Y + 1] - self.mean[: Y + 1] ** 2), 0))
+        return math.sqrt(max(sum(self.square[:2] - self.mean[:2] ** 2), 0))
 
     def record(self, change: Doubles | None) -> None:
         """None stands for a frame on which the target was lost, or jumped."""

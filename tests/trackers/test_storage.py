@@ -1,0 +1,120 @@
+"""Saving a tracker, and going on from the file."""
+
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lassotrack
+from lassotrack.geometry import iou
+from scenes import Scene, follow
+
+
+@pytest.fixture
+def saved(tmp_path, clip):
+    tracker = lassotrack.create()
+    follow(tracker, clip[0][:3], clip[1][0])
+    tracker.save(tmp_path / "saved.tracker")
+    return tmp_path / "saved.tracker"
+
+
+def rewrite(path, member, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, change(data) if name == member else data)
+
+
+def test_saving_on_every_frame_changes_nothing(method, clip, tmp_path):
+    frames, truth = clip
+    frames = [*frames[:8], *[Scene(5).draw()] * 3, *frames[8:]]  # through a loss, too
+    expected = follow(lassotrack.create(method, seed=3, atoms=30), frames, truth[0])
+    tracker, path = lassotrack.create(method, seed=3, atoms=30), tmp_path / "ü.tracker"
+    tracker.init(frames[0], truth[0])
+    for frame, result in zip(frames[1:], expected, strict=True):
+        tracker.save(path)
+        tracker = lassotrack.load(path)
+        assert tracker.update(frame) == result
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_tracker_that_has_not_started_keeps_its_options(method, tmp_path):
+    tracker = lassotrack.create(method, atoms=30, features=["gray"])
+    tracker.save(tmp_path / "new")
+    loaded = lassotrack.load(tmp_path / "new")
+    assert (type(loaded), loaded.options, loaded.state) == (type(tracker), tracker.options, None)
+
+
+def test_files_of_version_1_open(method, clip):
+    """Each was saved after the clip's third frame, and must never be written again."""
+    tracker = lassotrack.load(Path(__file__).parent / "version1" / f"{method}.tracker")
+    assert (tracker.method, tracker.updates, tracker.options.colour_cell) == (method, 2, 6)
+    results = [tracker.update(frame) for frame in clip[0][3:]]
+    assert iou(results[-1].box, clip[1][-1]) > 0.7
+
+
+def test_own_features_must_be_given_again(clip, tmp_path):
+    frames, truth = clip
+    features = ["hog", lambda patches: patches[:, ::4, ::4]]
+    tracker = lassotrack.create(features=features)
+    follow(tracker, frames[:3], truth[0])
+    tracker.save(tmp_path / "own")
+    for wrong in (None, features[::-1]):
+        with pytest.raises(ValueError, match=r"features=\('hog', your function\)"):
+            lassotrack.load(tmp_path / "own", features=wrong)
+    loaded = lassotrack.load(tmp_path / "own", features=features)
+    assert loaded.update(frames[3]) == tracker.update(frames[3])
+
+
+def test_damage_is_reported_or_harmless(saved, clip):
+    whole, random = saved.read_bytes(), np.random.default_rng(0)
+    expected = lassotrack.load(saved).update(clip[0][3])
+    for length in (0, 3, len(whole) // 2, len(whole) - 1):
+        saved.write_bytes(whole[:length])
+        with pytest.raises(ValueError, match=r"saved\.tracker is damaged"):
+            lassotrack.load(saved)
+    outcomes = []
+    for at in [*random.integers(0, len(whole), 20), *-random.integers(1, 6000, 40)]:
+        damaged = bytearray(whole)
+        damaged[at] ^= 0x10
+        saved.write_bytes(damaged)
+        try:
+            outcomes.append(lassotrack.load(saved).update(clip[0][3]) == expected)
+        except ValueError as error:
+            outcomes.append("is damaged" in str(error))
+    assert all(outcomes)
+
+
+def test_a_later_version_asks_for_an_upgrade(saved):
+    rewrite(saved, "tracker.json", lambda data: json.dumps(json.loads(data) | {"version": 2}))
+    with pytest.raises(ValueError, match=r"version 2.*upgrade"):
+        lassotrack.load(saved)
+
+
+def test_nothing_is_unpickled(saved, tmp_path):
+    class Marker:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    pickled = io.BytesIO()
+    np.save(pickled, np.array([Marker()]), allow_pickle=True)
+    rewrite(saved, "0.npy", lambda data: pickled.getvalue())
+    with pytest.raises(ValueError, match="damaged"):
+        lassotrack.load(saved)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_failed_save_keeps_the_earlier_file(saved, monkeypatch):
+    def full_disk(*arguments, **keywords):
+        raise OSError(28, "No space left on device")
+
+    before, tracker = saved.read_bytes(), lassotrack.load(saved)
+    monkeypatch.setattr(np, "save", full_disk)
+    with pytest.raises(OSError, match=r"No space.*saved\.tracker"):
+        tracker.save(saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
