@@ -2,22 +2,41 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complex>
 
 namespace lassotrack {
 namespace {
 
-// Rows of weights that interpolate a periodic signal at position − gap, position and position +
-// gap.
-Matrix<float> dirichlet(Index side, double position, double gap) {
-  Matrix<float> weights(3, side);
-  const Eigen::ArrayXf cells = Eigen::ArrayXf::LinSpaced(side, -(side / 2), side / 2);
-  for (int i = 0; i < 3; ++i) {
-    const Eigen::ArrayXf angles = (cells - float(position + (i - 1) * gap)) * float(kPi);
-    const Eigen::ArrayXf below = float(side) * (angles / float(side)).sin();
-    weights.row(i) = (below.abs() < 1e-4f).select(1, angles.sin() / below);
+// Interpolates a periodic signal with Dirichlet's kernel, sin(πd) / (side · sin(πd / side)) at
+// distance d. The cells' sines are tabulated, so that a position needs only its own.
+class Dirichlet {
+ public:
+  explicit Dirichlet(Index side) : sines_(side), cosines_(side), signs_(side) {
+    const std::complex<double> step = std::polar(1.0, kPi / double(side));
+    std::complex<double> turn = std::polar(1.0, -kPi * double(side / 2) / double(side));
+    for (Index i = 0; i < side; ++i, turn *= step) {
+      sines_[i] = turn.imag(), cosines_[i] = turn.real();
+      signs_[i] = (i - side / 2) % 2 == 0 ? -1 : 1;
+    }
   }
-  return weights;
-}
+
+  // Rows of weights for position − gap, position and position + gap.
+  Matrix<float> around(double position, double gap) const {
+    const auto side = double(sines_.size());
+    Matrix<float> weights(3, sines_.size());
+    for (int i = 0; i < 3; ++i) {
+      double at = position + (i - 1) * gap;
+      if (std::abs(at - std::round(at)) < 1e-6) at += 2e-6;  // off the kernel's 0/0
+      const std::complex<double> turn = std::polar(side, kPi * at / side);
+      const auto below = sines_ * turn.real() - cosines_ * turn.imag();
+      weights.row(i) = (std::sin(kPi * at) * signs_ / below).cast<float>();
+    }
+    return weights;
+  }
+
+ private:
+  Eigen::ArrayXd sines_, cosines_, signs_;
+};
 
 // The top of the parabola through three values one apart, no further out than they are.
 double vertex(double before, double at, double after) {
@@ -29,10 +48,11 @@ double vertex(double before, double at, double after) {
 }  // namespace
 
 Peak refine_peak(MatrixIn<float> map, double x, double y) {
+  const Dirichlet down(map.rows()), across(map.cols());
   double value = 0;
   for (const double gap : {0.5, 0.25, 0.1}) {
-    const Matrix<float> lines = dirichlet(map.rows(), y, gap).lazyProduct(map);
-    const Eigen::Matrix3f near = lines.lazyProduct(dirichlet(map.cols(), x, gap).transpose());
+    const Matrix<float> lines = down.around(y, gap).lazyProduct(map);
+    const Eigen::Matrix3f near = lines.lazyProduct(across.around(x, gap).transpose());
     x += gap * vertex(near(1, 0), near(1, 1), near(1, 2));
     y += gap * vertex(near(0, 1), near(1, 1), near(2, 1));
     value = near.maxCoeff();

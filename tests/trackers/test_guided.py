@@ -7,7 +7,7 @@ import pytest
 
 import lassotrack
 from lassotrack.geometry import iou
-from scenes import Scene, boxes_of, centred, centres_of, drifting, follow
+from scenes import Scene, boxes_of, centred, centres_of, drifting, follow, texture
 
 pytestmark = pytest.mark.parametrize("seed", [0, 1])
 
@@ -67,6 +67,23 @@ def test_a_removed_target_is_lost_at_once_and_found_elsewhere(seed, absence):
     assert all((result.confidence >= 0.5) == result.visible for result in results)
 
 
+def test_a_gray_target_is_missed_among_textures_like_its_own(seed):
+    scene, truth = Scene(seed, noise=2), drifting(10 + 30 * seed)
+    scene.ground = texture(seed, 240, 320, 5)
+    frames = [scene.draw(box)[..., 0] for box in truth + [None] * 60]
+    results = follow(lassotrack.create(), frames, truth[0])
+    assert [result.visible for result in results] == [True] * (len(truth) - 1) + [False] * 60
+
+
+def test_a_sudden_change_of_light_is_no_loss(seed):
+    scene, truth = Scene(seed, noise=1), drifting(60)
+    frames = [scene.draw(box) / 255 for box in truth]
+    frames[40:] = [frame * (0.25, 0.35, 0.5) for frame in frames[40:]]
+    results = follow(lassotrack.create(), frames, truth[0])
+    assert all(result.visible for result in results)
+    assert iou(results[-1].box, truth[-1]) > 0.9
+
+
 @pytest.mark.parametrize("speed", [1, 4, 12])
 def test_a_target_that_leaves_the_frame_is_lost_and_found_on_its_return(seed, speed):
     leaving = drifting(90 // speed + 1, (240, 60, 44, 36), (speed, 0))
@@ -105,7 +122,7 @@ def test_the_target_is_recalled_after_a_slow_occluder_was_learned(seed):
     [
         {"dictionaries": False},
         {"colour": False},
-        {"search_windows": 0},
+        {"search_windows": 0, "memory": False},
         {"scale": False, "aspect": False, "rotation": False},
         {"features": ("lbp", "hsc", "gray")},
     ],

@@ -23,6 +23,7 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
     shape_rate: float = option(0.012, 0, 0.5)
     dictionaries: bool = True
     steps: int = option(6, 0, 1000)
+    memory: bool = True
     search_windows: int = option(3, 0, 100)
 
     # The dictionaries only judge a few proposals, so they are smaller than MJDL's.

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 from lassotrack.arrays import Doubles
 from lassotrack.poses import box_of, size_of
 
+_RESPONSE, _LIKENESS, _MARGIN, _OFFSET = 4.0, 6.5, 6.0, -7.9
+_MOST_OF_USUAL = 1.2
+_WEAK, _STRONG = 0.5, 0.8  # responses
+_RELIT = 0.7  # the likeness granted to a strong response, whatever its colours
+_RIGID_RESPONSE, _RIGID_PENALTY = 0.7, 18.0
 _USUAL_SCORE, _FIRST_SCORE, _SCORE_RATE = 8.0, 4.0, 0.25
 # The scores needed to keep the target, to regain it where it was, and to regain it far away.
 _KEEP, _REGAIN_NEAR, _REGAIN_FAR = -0.8, 0.5, 2.0
@@ -15,6 +20,24 @@ _FAR = 2.0  # target sizes
 _YIELDING = 0.4
 _LEAST_IN_FRAME = 0.3  # of the share of the first box that was
 _CONFIDENCE_SCALE = 2.0
+
+
+def score(
+    response: float, likeness: float | None, margin: float | None, deformation: float
+) -> float:
+    """About 8 for a target that looks as it usually does, and below −2 for most other things.
+
+    None stands for a part that is switched off. It is given its typical value at this response.
+    """
+    response = min(response, _MOST_OF_USUAL)
+    likeness = min(1.3 * response, 1) if likeness is None else min(likeness, _MOST_OF_USUAL)
+    margin = 1.7 * response - 0.85 if margin is None else margin
+    # The right form in other colours is the target in another light.
+    likeness = max(likeness, _RELIT * min((response - _WEAK) / (_STRONG - _WEAK), 1))
+    # The right colours in another form are not a target that has always kept its form.
+    shortfall = (1 - deformation) * max(_RIGID_RESPONSE - response, 0)
+    evidence = _RESPONSE * response + _LIKENESS * likeness + _MARGIN * margin
+    return evidence - _RIGID_PENALTY * shortfall + _OFFSET
 
 
 @dataclass

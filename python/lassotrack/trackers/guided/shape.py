@@ -23,8 +23,8 @@ _DEFORMING, _RIGID = 0.35, 0.75  # matches
 
 
 class _Axis(NamedTuple):
-    index: int  # in a pose
-    count: int
+    part: int  # of a pose
+    patches: int
     step: float
     sigma: float  # of the label, in steps
     centring: float  # the share of the patches' mean that is removed; the rest resists change
@@ -39,10 +39,10 @@ _AXES = (
     _Axis(ANGLE, 7, 0.12, sigma=0.7, centring=0.9, gain=1.4, caution=2, interval=2),
 )
 _OFFSETS = [
-    np.outer(np.arange(axis.count) - axis.count // 2, axis.step * np.eye(6)[axis.index])
+    np.outer(np.arange(axis.patches) - axis.patches // 2, axis.step * np.eye(6)[axis.part])
     for axis in _AXES
 ]
-_TAPERS = [np.hanning(axis.count + 2)[1:-1, None, None].astype(np.float32) for axis in _AXES]
+_TAPERS = [np.hanning(axis.patches + 2)[1:-1, None, None].astype(np.float32) for axis in _AXES]
 
 
 @dataclass
@@ -85,9 +85,9 @@ class ShapeFilters:
             axis, mean = _AXES[number], self.spectra[number]
             steps, match = _read(axis, mean, seen)
             steps *= wanted[number] * weight * min(match / _GOOD_MATCH, 1) ** axis.caution
-            change[axis.index] = steps * axis.step
+            change[axis.part] = steps * axis.step
             _native.blend_spectrum(mean, seen, 0, steps, trust * axis.interval * options.shape_rate)
-            if axis.index == LOG_SIZE:
+            if axis.part == LOG_SIZE:
                 now = min(max((_RIGID - match) / (_RIGID - _DEFORMING), 0), 1)
                 self.deformation = (self.deformation + now) / 2
         return change
@@ -102,7 +102,7 @@ class ShapeFilters:
         length = features.shape[2]
         spectra = []
         for number in numbers:
-            count = _AXES[number].count
+            count = _AXES[number].patches
             rows, features = features[:count], features[count:]
             rows -= rows.sum(axis=0) * (_AXES[number].centring / count)
             padded = np.zeros((count, 1, length + -length % _CHANNEL_MULTIPLE), np.float32)
@@ -113,7 +113,7 @@ class ShapeFilters:
 
 def _read(axis: _Axis, mean: Floats, seen: Floats) -> tuple[float, float]:
     """The target's move along the axis, in steps, and its normalised correlation with the model."""
-    everywhere = np.ones((axis.count, 1), np.float32)
+    everywhere = np.ones((axis.patches, 1), np.float32)
     weights = _native.solve_filter(mean, everywhere, axis.sigma, [_PENALTY])
     _, steps, height = _native.find_peaks(_native.filter_response(weights, seen), 1, 0)[0].tolist()
     energies = [float(np.einsum("ijkl,ijkl", part[1:], part[1:])) for part in (mean, seen)]

@@ -1,4 +1,4 @@
-"""Choosing among a window's peaks, and weighing the evidence that one is the target."""
+"""Choosing among a window's peaks, and gathering the evidence that one is the target."""
 
 import math
 from dataclasses import dataclass
@@ -12,12 +12,9 @@ from lassotrack.poses import sides_of, size_of
 from lassotrack.trackers.guided.correlation import Proposal, View
 from lassotrack.trackers.guided.models import Models
 from lassotrack.trackers.guided.options import GuidedOptions
+from lassotrack.trackers.guided.presence import score
 from lassotrack.trackers.guided.verifier import background
 
-# The score is a weighted sum. It is about 8 for a target that looks as it usually does, and below
-# −2 for most other things.
-_RESPONSE, _LIKENESS, _MARGIN, _OFFSET = 4.0, 6.5, 6.0, -7.9
-_MOST_OF_USUAL = 1.2
 _CLOSE_RIVAL, _MARGIN_IN_CHOICE = 0.15, 0.3  # in units of merit
 _LEAP, _STEP = 0.2, 0.4  # the most merit that a leap costs, and the target sizes that cost half
 _OFF_CENTRE = 1.0  # cells; further out, the taper has bent the peak, so the window is moved
@@ -48,18 +45,14 @@ class Observer:
 
         A peak further away than the target's `shake`, in pixels, would explain pays for the leap.
         """
-        view = self.look(pose)
+        view, window = self.look(pose), self.models.proposer.window
         peaks = view.peaks(3)
-        places = np.array(
-            [self.models.proposer.window.moved(pose, x, y) for x, y, _ in peaks.tolist()]
-        )
-        leaps = (peaks[:, :2] ** 2).sum(axis=1) / self.models.proposer.window.box_size**2
+        places = np.array([window.moved(pose, x, y) for x, y, _ in peaks.tolist()])
+        leaps = (peaks[:, :2] ** 2).sum(axis=1) / window.box_size**2
         merits = peaks[:, 2] - _LEAP * leaps / (leaps + (_STEP + 2 * shake / size_of(pose)) ** 2)
-        best = int(merits.argmax())
-        if self.models.verifier and (merits > merits[best] - _CLOSE_RIVAL).sum() > 1:
-            margins = self.models.verifier.judge(
-                self.frame, places, self.options, self.threads
-            ).margins
+        best, verifier = int(merits.argmax()), self.models.verifier
+        if verifier and (merits > merits[best] - _CLOSE_RIVAL).sum() > 1:
+            margins = verifier.judge(self.frame, places, self.options, self.threads).margins
             best = int(np.argmax(merits + _MARGIN_IN_CHOICE * margins))
         rivals = [place for place in places if apart(place, places[best])][:1]
         x, y, _ = peaks[best].tolist()
@@ -74,19 +67,16 @@ class Observer:
         return self._weigh(view, x, y, *rivals)
 
     def _weigh(self, view: View, x: float, y: float, *rivals: Doubles) -> Sighting:
-        proposal = self.models.proposer.propose(view, x, y, self.models.shape.deformation)
-        response = min(proposal.response, _MOST_OF_USUAL)
-        # A part that is switched off is replaced by what it typically says at this response.
-        likeness = proposal.likeness if self.options.colour else min(1.3 * response, 1)
-        samples, margin = [], 1.7 * response - 0.85
-        if self.models.verifier:
+        deformation = self.models.shape.deformation
+        proposal = self.models.proposer.propose(view, x, y, deformation)
+        samples: list[Floats] = []
+        margin = None
+        if verifier := self.models.verifier:
             poses = np.vstack([proposal.pose, *rivals, background(proposal.pose, 2, self.random)])
-            samples, margins = self.models.verifier.judge(
-                self.frame, poses, self.options, self.threads
-            )
+            samples, margins = verifier.judge(self.frame, poses, self.options, self.threads)
             margin = float(margins[0])
-        score = _RESPONSE * response + _LIKENESS * min(likeness, _MOST_OF_USUAL) + _MARGIN * margin
-        return Sighting(proposal, score + _OFFSET, samples)
+        likeness = proposal.likeness if self.options.colour else None
+        return Sighting(proposal, score(proposal.response, likeness, margin, deformation), samples)
 
 
 def apart(first: Doubles, second: Doubles) -> bool:

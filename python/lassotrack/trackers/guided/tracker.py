@@ -47,8 +47,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     State = GuidedState
 
     def _start(self, frame: Image, given: Doubles, random: np.random.Generator) -> GuidedState:
-        least = max(_LEAST_SIDE, max(sides_of(given)) / _MOST_ELONGATED)
-        pose = pose_of((0, 0, *np.maximum(sides_of(given), least)))
+        width, height = sides_of(given)
+        least = max(_LEAST_SIDE, max(width, height) / _MOST_ELONGATED)
+        pose = pose_of((0, 0, max(width, least), max(height, least)))
         pose[:2] = given[:2]
         models = Models.start(frame, pose, self.options, random, self.threads)
         presence = Presence(pose, share_in_frame(pose, frame.shape[:2]))
@@ -64,7 +65,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         opinion = state.memory.opinion(seen.proposal)
         if self._surplus(state, seen, jumped=False) < 0:
             seen = self._search(state, observer, seen)
-        elif options.search_windows and opinion.doubts:
+        elif options.memory and opinion.doubts:
             seen, models = self._reconsider(state, observer, seen, opinion.preferred)
 
         surplus, pose = self._surplus(state, seen, seen is not nearby), seen.proposal.pose

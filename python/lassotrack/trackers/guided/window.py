@@ -69,7 +69,7 @@ class Window:
     @cached_property
     def flat_taper(self) -> Floats:
         """Fades only the outermost cells, for searching where no place is favoured."""
-        return np.minimum(np.sqrt(self.taper) * 3, 1)
+        return np.asarray(np.minimum(np.sqrt(self.taper) * 3, 1))
 
     @cached_property
     def prior(self) -> Floats:
