@@ -14,7 +14,7 @@ from lassotrack.trackers.guided.window import Window
 
 Point = tuple[float, float]
 
-_PENALTIES = (10.0, 400.0)  # of the two ADMM steps
+_PENALTIES = (10.0, 200.0)  # of the two ADMM steps
 _PEAK_SPACING = 2.0  # cells
 _COLOUR_WEIGHT = 0.85  # beside the response, whose usual height counts as 1
 _USUAL_RATE = 0.05
@@ -22,7 +22,7 @@ _USUAL_RATE = 0.05
 _FIRST_RESPONSE, _FIRST_LIKENESS = 0.75, 0.95
 # A young model cannot tell the target from the background in its box. So it trusts the box's middle
 # more than its edge, and learns faster. Youth falls from 1 by this share a frame.
-_AGEING, _YOUNG_FADING, _YOUNG_RATE = 0.025, 0.9, 2.0
+_AGEING, _YOUNG_FADING, _YOUNG_RATE = 0.025, 0.5, 2.0
 
 
 class View(NamedTuple):
