@@ -1,4 +1,4 @@
-"""The demo, and docs/annotating.md run as it is written."""
+"""The demo, and the docs' examples run as they are written."""
 
 import csv
 import re
@@ -15,11 +15,10 @@ import pytest
 from lassotrack.geometry import iou
 from lassotrack.media import open_source, scene
 
-PAGE = (Path(__file__).parents[2] / "docs" / "annotating.md").read_text()
 
-
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
+def blocks(language, page="annotating"):
+    text = (Path(__file__).parents[2] / "docs" / f"{page}.md").read_text("utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 @pytest.fixture(scope="module")
@@ -81,3 +80,11 @@ def test_the_python_examples_run(done, monkeypatch, capsys):
     assert "30 1.0 1 (157.0, 83.0, 54.0, 72.0) 1.0 True" in capsys.readouterr().out
     assert len(Path("red.jsonl").read_text().splitlines()) == 41
     assert list(names["results"]) == ["red"]
+
+
+def test_the_tracker_examples_run(done, monkeypatch, truth):
+    monkeypatch.chdir(done[0])
+    names = {}
+    exec("".join(blocks("python", "trackers")), names)
+    assert iou(names["result"].box, truth[0][39]) > 0.8
+    assert names["tracker"].updates == 9
