@@ -59,8 +59,9 @@ def write_video(path, images, *, codec="libx264", options=None, millis=None, mux
 
 
 def truncate(path, share=0.6):
+    """Leaves an odd length, which is never the end of a transport stream's packet."""
     data = path.read_bytes()
-    path.write_bytes(data[: int(len(data) * share)])
+    path.write_bytes(data[: int(len(data) * share) | 1])
     return path
 
 

@@ -104,6 +104,20 @@ def test_truncation_is_named_after_the_sound_frames(tmp_path, name, share):
     assert all(np.array_equal(frame.image, whole[frame.index]) for frame in frames)
 
 
+def test_a_transport_stream_cut_between_packets_gives_no_wrong_number(tmp_path):
+    path = make(tmp_path, "plain.ts")
+    data, noticed = path.read_bytes(), 0
+    for packets in range(120, 160):
+        path.write_bytes(data[: 188 * packets])
+        frames = []
+        try:
+            frames.extend(open_source(path).frames())
+        except DamagedSource:
+            noticed += 1
+        assert [number_of(frame.image) for frame in frames] == list(range(len(frames)))
+    assert noticed > 25
+
+
 def test_a_trailer_after_the_video_is_no_damage(tmp_path):
     path = make(tmp_path, "plain.mp4")
     path.write_bytes(path.read_bytes() + b"a camera's own notes")

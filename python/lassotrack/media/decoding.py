@@ -61,6 +61,9 @@ def decode(
     """Sound pictures in display order from the container's position, and then perhaps `Damage`."""
     last: av.VideoFrame | None = None
     step = 0
+    # A transport stream cut between two of its packets looks whole. At a steady frame rate, the cut
+    # shows as a gap among the last pictures, and those after it would get wrong numbers.
+    steady_transport = container.format.name == "mpegts"
     try:
         for packet in _whole_packets(container, stream, truncated):
             try:
@@ -74,7 +77,12 @@ def decode(
                     if last is None:
                         continue
                     raise Damage("a picture is corrupt")
-                step, last = _gap(last, picture), picture
+                gap = _gap(last, picture)
+                if step and not step < 1.5 * gap < 2.25 * step:
+                    if steady_transport and packet is None:
+                        raise Damage("the file is truncated")
+                    steady_transport = False
+                step, last = gap, picture
                 yield picture
     except (av.FFmpegError, EOFError) as error:
         # The decoder still holds pictures. One that follows a gap would get a wrong number.
