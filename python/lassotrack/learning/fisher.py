@@ -21,16 +21,15 @@ class FisherLearnerOptions(Options):
 
 @dataclass
 class FisherDictionary:
-    """Training samples, as many atoms, and the samples' codes."""
+    """As many atoms as there were training samples, and those samples' codes."""
 
-    samples: Floats
     atoms: Floats
     codes: Floats
 
     @classmethod
     def learn(cls, samples: Floats, options: FisherLearnerOptions) -> Self:
         """Start from the samples as atoms, each its own code. No iterations leave raw templates."""
-        model = cls(samples, samples.copy(), np.eye(len(samples), dtype=np.float32))
+        model = cls(samples.copy(), np.eye(len(samples), dtype=np.float32))
         loss = options.lambda1, options.lambda2, options.eta
         _native.fisher_learn(samples, model.atoms, model.codes, *loss, options.iterations)
         return model
