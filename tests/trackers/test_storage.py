@@ -10,7 +10,7 @@ import pytest
 
 import lassotrack
 from lassotrack.geometry import iou
-from scenes import Scene, follow
+from scenes import Scene, boxes_of, drifting, follow
 
 
 @pytest.fixture
@@ -55,6 +55,27 @@ def test_files_of_version_1_open(method, clip):
     assert (tracker.method, tracker.updates, tracker.options.colour_cell) == (method, 2, 6)
     results = [tracker.update(frame) for frame in clip[0][3:]]
     assert iou(results[-1].box, clip[1][-1]) > 0.7
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["guided-held", "mjdl-held", "cmf-held", "fisher-held", "guided-lost", "guided-just-started"],
+)
+def test_files_of_version_1_with_default_options_keep_their_target(name):
+    """Saved on Scene(3) after `drifting(25)`; the lost one ten empty frames later."""
+    tracker = lassotrack.load(Path(__file__).parent / "version1" / "defaults" / f"{name}.tracker")
+    scene, truth = Scene(3), drifting(55)[1 if name.endswith("started") else 25 :]
+    if name.endswith("lost"):
+        assert not any(tracker.update(scene.draw()).visible for _ in range(20))
+        truth = drifting(30, (230, 160, 44.5, 36), (-1, -0.5))
+    results = [tracker.update(scene.draw(box)) for box in truth][-15:]
+    assert all(result.visible for result in results)
+    assert iou(boxes_of(results), truth[-15:]).min() > 0.7
+
+
+def test_a_file_of_version_1_that_had_not_started_starts(clip):
+    path = Path(__file__).parent / "version1" / "defaults" / "guided-not-started.tracker"
+    assert iou(follow(lassotrack.load(path), clip[0], clip[1][0])[-1].box, clip[1][-1]) > 0.85
 
 
 def test_own_features_must_be_given_again(clip, tmp_path):
