@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from footage import Clip, read_clips
-from lassotrack.arrays import Doubles
+from lassotrack.base.arrays import Doubles
 from lassotrack.evaluation import Method
 from lassotrack.evaluation.methods import parse_method
 from lassotrack.geometry import iou

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lassotrack.arrays import Doubles, Image
+from lassotrack.base.arrays import Doubles, Image
 from lassotrack.evaluation.datasets import open_dataset
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import lassotrack
 from cutaway import cutaways
 from footage import Clip, read_clips
-from lassotrack.arrays import Doubles, Image
+from lassotrack.base.arrays import Doubles, Image
 from lassotrack.trackers import DEFAULT_METHOD
 
 SIZES = {"VGA": (480, 640), "4K": (2160, 3840)}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 import lassotrack
-from lassotrack.arrays import Doubles, Reals
+from lassotrack.base.arrays import Doubles, Reals
 
 SOLVERS = ("lasso", "omp")
 NONZEROS = 10

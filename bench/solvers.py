@@ -27,7 +27,7 @@ import numpy as np
 
 import lassotrack
 from lassotrack import _native
-from lassotrack.arrays import Doubles
+from lassotrack.base.arrays import Doubles
 from lassotrack.media import open_source
 from solver_problems import CASES, PEERS, SOLVERS, Problem, extra_megabytes
 

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from lassotrack.coding import lasso, omp
-from lassotrack.learning.ksvd import ksvd
+from lassotrack.solvers.coding import lasso, omp
+from lassotrack.solvers.ksvd import ksvd
 from lassotrack.trackers import (
     FisherOptions,
     GuidedOptions,
@@ -14,10 +14,11 @@ from lassotrack.trackers import (
     create,
     load,
 )
+from lassotrack.trackers.multi import MultiTracker
 
 if TYPE_CHECKING:
     from lassotrack.evaluation import evaluate
-    from lassotrack.pipeline import MultiTracker, track
+    from lassotrack.pipeline import track
 
 __version__ = "0.1.0"
 __all__ = [
@@ -37,7 +38,7 @@ __all__ = [
 ]
 
 # Imported on first use, so that the trackers and solvers load nothing but NumPy.
-_LAZY = {"MultiTracker": "pipeline", "track": "pipeline", "evaluate": "evaluation"}
+_LAZY = {"track": "pipeline", "evaluate": "evaluation"}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lassotrack import _native
-from lassotrack.poses import pose_of
+from lassotrack.geometry.poses import pose_of
 from reference import features as reference
 from reference.coding import unit_rows
 

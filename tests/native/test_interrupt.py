@@ -22,7 +22,7 @@ def test_ctrl_c_stops_a_long_call_and_leaves_the_core_usable(python, call, threa
         import numpy as np
         import lassotrack
         from lassotrack import _native
-        from lassotrack.learning.mjdl import JointDictionaries, LearnerOptions
+        from lassotrack.solvers.mjdl import JointDictionaries, LearnerOptions
 
         random, threads = np.random.default_rng(0), {threads}
         X, labels = random.standard_normal((100, 300), np.float32), np.arange(100) % 2

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lassotrack import _native
-from lassotrack.poses import box_of, pose_of
+from lassotrack.geometry.poses import box_of, pose_of
 
 
 def sample(frame, poses, side=16, channels=1):

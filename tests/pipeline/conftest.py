@@ -6,4 +6,4 @@ from clips import SquareTracker
 @pytest.fixture
 def exact(monkeypatch):
     """Replace every method by one that is exactly right on `clips.squares`."""
-    monkeypatch.setattr("lassotrack.pipeline.multi.create", SquareTracker)
+    monkeypatch.setattr("lassotrack.trackers.multi.create", SquareTracker)

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lassotrack.base.files import naming
 from lassotrack.cli.report import progress_bar
 from lassotrack.formats.rows import Row
 from lassotrack.geometry import Box, box_corners, iou
@@ -18,7 +19,7 @@ from lassotrack.media import Source, open_source, scene
 from lassotrack.media.encoder import Encoder
 from lassotrack.pipeline.drawing import draw
 from lassotrack.pipeline.recorder import Recorder
-from lassotrack.pipeline.staging import Staged, naming
+from lassotrack.pipeline.staging import Staged
 from lassotrack.pipeline.sweeps import Step
 from lassotrack.trackers import DEFAULT_METHOD, Tracker, create
 

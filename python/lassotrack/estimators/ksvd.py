@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lassotrack.arrays import Reals
-from lassotrack.checks import check_integer
-from lassotrack.coding import omp
+from lassotrack.base.arrays import Reals
+from lassotrack.base.checks import check_integer
 from lassotrack.estimators.conventions import PRECISIONS, RandomState, draw_seed
-from lassotrack.learning.ksvd import ksvd_atoms
+from lassotrack.solvers.coding import omp
+from lassotrack.solvers.ksvd import ksvd_atoms
 
 
 class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

@@ -11,11 +11,11 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lassotrack.arrays import Indices, Reals
-from lassotrack.checks import check_integer, check_threads
-from lassotrack.coding import lasso
+from lassotrack.base.arrays import Indices, Reals
+from lassotrack.base.checks import check_integer, check_threads
 from lassotrack.estimators.conventions import PRECISIONS, RandomState, draw_seed
-from lassotrack.learning.mjdl import JointDictionaries, LearnerOptions
+from lassotrack.solvers.coding import lasso
+from lassotrack.solvers.mjdl import JointDictionaries, LearnerOptions
 
 MAX_EPOCHS = 10_000
 

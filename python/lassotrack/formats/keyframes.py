@@ -4,10 +4,9 @@ import os
 import re
 from dataclasses import dataclass
 
+from lassotrack.base.checks import MAX_OBJECTS
 from lassotrack.formats.table import Row, Table
 from lassotrack.geometry import Box, check_box
-
-MAX_OBJECTS = 2000
 
 # The apostrophe that our CSV writer puts before text that a spreadsheet would run as a formula.
 _PROTECTION = re.compile(r"^'(?='*\s*[=+\-@]|'*[\t\r])")

@@ -8,7 +8,7 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from lassotrack.geometry import MAX_FRAME_SIDE
+from lassotrack.base.checks import MAX_FRAME_SIDE
 from lassotrack.media.source import Image, check_size
 
 # Playlists and scripts make FFmpeg open other files or addresses, and the text-art demuxers

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from lassotrack.geometry import MAX_FRAME_SIDE
+from lassotrack.base.checks import MAX_FRAME_SIDE
 
 StrPath = str | os.PathLike[str]
 Image = NDArray[Any]

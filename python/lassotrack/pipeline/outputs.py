@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from lassotrack.base.files import naming
 from lassotrack.formats.cvat import CvatWriter
 from lassotrack.formats.lines import CsvWriter, JsonLinesWriter, MotWriter, mot_labels
 from lassotrack.formats.rows import Job, Row, Writer
 from lassotrack.media import Frame, Source
 from lassotrack.media.source import StrPath
-from lassotrack.pipeline.staging import Staged, is_stream, naming
+from lassotrack.pipeline.staging import Staged, is_stream
 
 FORMATS: dict[str, type[Writer]] = {
     "csv": CsvWriter,

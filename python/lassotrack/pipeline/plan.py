@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
-from lassotrack.formats.keyframes import MAX_OBJECTS, Keyframe
+from lassotrack.base.checks import MAX_OBJECTS
+from lassotrack.formats.keyframes import Keyframe
 from lassotrack.geometry import Box, check_box
 
 MAX_ID_LENGTH = 256

@@ -16,8 +16,8 @@ from lassotrack.formats.rows import Row
 from lassotrack.media import DamagedSource, Frame, Source, StreamSource
 from lassotrack.pipeline import join
 from lassotrack.pipeline.join import Trail
-from lassotrack.pipeline.multi import MultiTracker
 from lassotrack.pipeline.plan import Plan
+from lassotrack.trackers.multi import MultiTracker
 
 
 class Step(NamedTuple):

@@ -12,11 +12,11 @@ from lassotrack.formats.rows import Row
 from lassotrack.geometry import check_box
 from lassotrack.media import DamagedSource, Frame, Source, StreamSource, open_source
 from lassotrack.media.source import Image, StrPath
-from lassotrack.pipeline.multi import MultiTracker
 from lassotrack.pipeline.plan import AnyKeyframe, Plan, frame_number
 from lassotrack.pipeline.recorder import Recorder, Summary
 from lassotrack.pipeline.sweeps import Sweeps
 from lassotrack.trackers import DEFAULT_METHOD
+from lassotrack.trackers.multi import MultiTracker
 
 AnySource = StrPath | Sequence[StrPath] | Source | Iterable[Image | Frame]
 Progress = Callable[[int, int | None], object]

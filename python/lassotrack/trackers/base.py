@@ -8,11 +8,12 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 
-from lassotrack import _native, options
-from lassotrack.arrays import Doubles, Image
-from lassotrack.checks import check_frame, check_integer, check_threads
+from lassotrack import _native
+from lassotrack.base import options
+from lassotrack.base.arrays import Doubles, Image
+from lassotrack.base.checks import check_frame, check_integer, check_threads
 from lassotrack.geometry import Box, check_box
-from lassotrack.poses import box_of, pose_of
+from lassotrack.geometry.poses import box_of, pose_of
 from lassotrack.trackers.storage import write_tracker
 
 OptionsT = TypeVar("OptionsT", bound=options.Options)

@@ -10,11 +10,11 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lassotrack.arrays import Doubles, Floats, Image
+from lassotrack.base.arrays import Doubles, Floats, Image
+from lassotrack.base.options import option
 from lassotrack.features import Candidates, Feature, FeatureOptions
-from lassotrack.learning.fisher import FisherDictionary, FisherLearnerOptions
-from lassotrack.learning.patch_atoms import learn_patch_atoms
-from lassotrack.options import option
+from lassotrack.features.patch_atoms import learn_patch_atoms
+from lassotrack.solvers.fisher import FisherDictionary, FisherLearnerOptions
 from lassotrack.trackers.base import Result, Tracker
 from lassotrack.trackers.momentum import Momentum
 from lassotrack.trackers.motion import MotionOptions, confine, near, scatter

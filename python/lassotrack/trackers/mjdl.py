@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from lassotrack.arrays import Doubles, Floats, Image
+from lassotrack.base.arrays import Doubles, Floats, Image
+from lassotrack.base.options import option
 from lassotrack.features import Candidates, FeatureOptions
-from lassotrack.learning.mjdl import Decision, JointDictionaries, LearnerOptions
-from lassotrack.learning.patch_atoms import learn_patch_atoms
-from lassotrack.options import option
-from lassotrack.poses import LOG_SIZE
+from lassotrack.features.patch_atoms import learn_patch_atoms
+from lassotrack.geometry.poses import LOG_SIZE
+from lassotrack.solvers.mjdl import Decision, JointDictionaries, LearnerOptions
 from lassotrack.trackers.base import Result, Tracker
 from lassotrack.trackers.momentum import Momentum
 from lassotrack.trackers.motion import (

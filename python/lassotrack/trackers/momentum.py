@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from lassotrack.arrays import Doubles
+from lassotrack.base.arrays import Doubles
 
 # Of the running means, for each part of a pose. Size and angle are the noisier, so theirs are long.
 _RATES = np.array([0.5, 0.5, 0.15, 0, 0.22, 0])

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lassotrack.arrays import Doubles, Indices
-from lassotrack.options import Options, option
-from lassotrack.poses import LOG_SIZE, X, Y, sides_of, size_of
+from lassotrack.base.arrays import Doubles, Indices
+from lassotrack.base.options import Options, option
+from lassotrack.geometry.poses import LOG_SIZE, X, Y, sides_of, size_of
 
 _MAX_STRETCH = math.log(4)  # of the aspect ratio, from the first box's
 _MAX_SHEAR = 0.5

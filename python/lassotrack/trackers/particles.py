@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lassotrack.arrays import Doubles
+from lassotrack.base.arrays import Doubles
 
 
 def normalised_weights(log_weights: Doubles) -> Doubles:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Floats
+from lassotrack.base.arrays import Floats
 from lassotrack.trackers.guided.window import CELL, Window, coverage, odd
 
 _LEVELS = 16  # of each of blue, green and red

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles, Floats, Image
+from lassotrack.base.arrays import Doubles, Floats, Image
 from lassotrack.trackers.guided.colour import ColourModel, histograms_at
 from lassotrack.trackers.guided.options import GuidedOptions
 from lassotrack.trackers.guided.window import Window

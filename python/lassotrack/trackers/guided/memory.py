@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles
+from lassotrack.base.arrays import Doubles
 from lassotrack.trackers.guided.correlation import Proposal
 from lassotrack.trackers.guided.models import Models
 

@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from lassotrack.arrays import Doubles, Floats, Image
-from lassotrack.poses import ANGLE, LOG_SIZE
+from lassotrack.base.arrays import Doubles, Floats, Image
+from lassotrack.geometry.poses import ANGLE, LOG_SIZE
 from lassotrack.trackers.guided.colour import rim_and_core
 from lassotrack.trackers.guided.correlation import Proposal, Proposer
 from lassotrack.trackers.guided.options import GuidedOptions

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from lassotrack.base.options import option
 from lassotrack.features import Feature, FeatureOptions
-from lassotrack.learning.mjdl import LearnerOptions
-from lassotrack.options import option
+from lassotrack.solvers.mjdl import LearnerOptions
 
 
 @dataclass(frozen=True, kw_only=True)

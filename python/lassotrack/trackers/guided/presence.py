@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from lassotrack.arrays import Doubles
-from lassotrack.poses import box_of, size_of
+from lassotrack.base.arrays import Doubles
+from lassotrack.geometry.poses import box_of, size_of
 
 _RESPONSE, _LIKENESS, _MARGIN, _OFFSET = 4.0, 6.5, 6.0, -7.9
 _MOST_OF_USUAL = 1.2

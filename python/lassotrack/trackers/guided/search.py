@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles
-from lassotrack.poses import LOG_SIZE, pose_of, sides_of
+from lassotrack.base.arrays import Doubles
+from lassotrack.geometry.poses import LOG_SIZE, pose_of, sides_of
 from lassotrack.trackers.guided.sighting import Observer, apart
 
 _OVERLAP = 1.3  # target sides that neighbouring windows share, so that one holds it whole

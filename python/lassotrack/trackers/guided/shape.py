@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles, Floats, Image
-from lassotrack.poses import ANGLE, LOG_ASPECT, LOG_SIZE
+from lassotrack.base.arrays import Doubles, Floats, Image
+from lassotrack.geometry.poses import ANGLE, LOG_ASPECT, LOG_SIZE
 from lassotrack.trackers.guided.options import GuidedOptions
 
 _PATCH_SIZE, _HOG_CELL = 26, 4

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles, Floats, Image
-from lassotrack.poses import sides_of, size_of
+from lassotrack.base.arrays import Doubles, Floats, Image
+from lassotrack.geometry.poses import sides_of, size_of
 from lassotrack.trackers.guided.correlation import Proposal, View
 from lassotrack.trackers.guided.models import Models
 from lassotrack.trackers.guided.options import GuidedOptions

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lassotrack.arrays import Doubles, Image
-from lassotrack.poses import LOG_SIZE, pose_of, sides_of, size_of
+from lassotrack.base.arrays import Doubles, Image
+from lassotrack.geometry.poses import LOG_SIZE, pose_of, sides_of, size_of
 from lassotrack.trackers.base import Result, Tracker
 from lassotrack.trackers.guided import search
 from lassotrack.trackers.guided.memory import Memory

@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lassotrack.arrays import Doubles, Floats, Image
+from lassotrack.base.arrays import Doubles, Floats, Image
 from lassotrack.features import Candidates
-from lassotrack.learning.mjdl import JointDictionaries
-from lassotrack.learning.patch_atoms import learn_patch_atoms
+from lassotrack.features.patch_atoms import learn_patch_atoms
+from lassotrack.solvers.mjdl import JointDictionaries
 from lassotrack.trackers.guided.options import GuidedOptions
 from lassotrack.trackers.motion import around, class_labels, near
 

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles, Floats, Image
-from lassotrack.poses import ANGLE, X, Y, pose_of, sides_of
+from lassotrack.base.arrays import Doubles, Floats, Image
+from lassotrack.geometry.poses import ANGLE, X, Y, pose_of, sides_of
 
 CELL = 4  # pixels of the resampled window
 _PRIOR = 0.02

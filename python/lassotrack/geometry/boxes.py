@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from lassotrack.base.checks import MAX_FRAME_SIDE
+
 Box = tuple[float, float, float, float]
 
-MAX_FRAME_SIDE = 16384
 MIN_BOX_SIDE = 1.0
 MAX_BOX_SIDE = 4.0 * MAX_FRAME_SIDE
 

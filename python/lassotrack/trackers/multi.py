@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Any
 
-from lassotrack.formats.keyframes import MAX_OBJECTS
-from lassotrack.media.source import Image
+from lassotrack.base.arrays import Image
+from lassotrack.base.checks import MAX_OBJECTS
 from lassotrack.trackers import DEFAULT_METHOD, Result, Tracker, create
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles, Floats, Image
-from lassotrack.options import Options, option
-from lassotrack.poses import LOG_SIZE
+from lassotrack.base.arrays import Doubles, Floats, Image
+from lassotrack.base.options import Options, option
+from lassotrack.geometry.poses import LOG_SIZE
 
 #: A built-in feature's name, or a function from ``(n, size, size, 3)`` BGR float32 patches in 0..1
 #: to ``(n, dim)`` values.

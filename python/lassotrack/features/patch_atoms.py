@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles, Floats, Image
-from lassotrack.features import FeatureOptions
-from lassotrack.learning.ksvd import learn_atoms
-from lassotrack.poses import LOG_SIZE
+from lassotrack.base.arrays import Doubles, Floats, Image
+from lassotrack.features.candidates import FeatureOptions
+from lassotrack.geometry.poses import LOG_SIZE
+from lassotrack.solvers.ksvd import learn_atoms
 
 _ITERATIONS = 10
 

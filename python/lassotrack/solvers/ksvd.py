@@ -4,9 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lassotrack import _native
-from lassotrack.arrays import Reals
-from lassotrack.checks import check_integer, check_reals, check_threads
-from lassotrack.coding import MAX_ATOMS, omp
+from lassotrack.base.arrays import Reals
+from lassotrack.base.checks import check_integer, check_reals, check_threads
+from lassotrack.solvers.coding import MAX_ATOMS, omp
 
 
 def ksvd(

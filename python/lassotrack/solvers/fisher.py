@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Floats
-from lassotrack.options import Options, option
+from lassotrack.base.arrays import Floats
+from lassotrack.base.options import Options, option
 
 
 @dataclass(frozen=True, kw_only=True)

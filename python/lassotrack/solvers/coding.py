@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lassotrack import _native
-from lassotrack.arrays import Reals
-from lassotrack.checks import check_integer, check_real, check_reals, check_threads
+from lassotrack.base.arrays import Reals
+from lassotrack.base.checks import check_integer, check_real, check_reals, check_threads
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import lassotrack
-from lassotrack.learning.mjdl import JointDictionaries, LearnerOptions
+from lassotrack.solvers.mjdl import JointDictionaries, LearnerOptions
 from reference.coding import unit_rows
 
 UNDAMPED = LearnerOptions(atoms=12, lambda1=0.2, lambda2=0.05, mu=0.4, damping=0)

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassotrack.arrays import Image, Reals
-from lassotrack.geometry import MAX_FRAME_SIDE
+from lassotrack.base.arrays import Image, Reals
 
+MAX_FRAME_SIDE = 16384
+MAX_OBJECTS = 2000
 MAX_THREADS = 4096
 
 

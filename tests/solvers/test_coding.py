@@ -163,7 +163,7 @@ def test_the_form_of_the_input_does_not_matter(solve):
 @solvers
 def test_threads_and_sparse_output_give_the_same_codes(solve, monkeypatch):
     pytest.importorskip("scipy")
-    monkeypatch.setattr(lassotrack.coding, "_CHUNK_VALUES", 5000)
+    monkeypatch.setattr(lassotrack.solvers.coding, "_CHUNK_VALUES", 5000)
     X, D = problem(n=500, dtype=np.float32)
     expected = solve(3 * X, D)
     np.testing.assert_array_equal(solve(3 * X, D, threads=3), expected)

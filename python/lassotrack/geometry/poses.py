@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from lassotrack.arrays import Doubles
-from lassotrack.geometry import Box
+from lassotrack.base.arrays import Doubles
+from lassotrack.geometry.boxes import Box
 
 X, Y, LOG_SIZE, LOG_ASPECT, ANGLE, SHEAR = range(6)
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from lassotrack.checks import check_integer, check_real
+from lassotrack.base.checks import check_integer, check_real
 
 Number = TypeVar("Number", int, float)
 

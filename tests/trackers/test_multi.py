@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from clips import square_box, squares
-from lassotrack.pipeline import MultiTracker, multi
-from lassotrack.trackers import create
+from lassotrack import MultiTracker
+from lassotrack.trackers import create, multi
 
 LANES = 20
 FRAMES = list(squares(5, lanes=LANES, size=(96, 24 * LANES + 16)))

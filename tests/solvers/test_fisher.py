@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lassotrack import _native, lasso
-from lassotrack.learning.fisher import FisherDictionary, FisherLearnerOptions
+from lassotrack.solvers.fisher import FisherDictionary, FisherLearnerOptions
 
 seeds = st.integers(0, 999)
 

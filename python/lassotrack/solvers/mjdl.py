@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from lassotrack import _native
-from lassotrack.arrays import Doubles, Floats, Indices, Reals
-from lassotrack.learning.ksvd import learn_atoms
-from lassotrack.options import Options, option
+from lassotrack.base.arrays import Doubles, Floats, Indices, Reals
+from lassotrack.base.options import Options, option
+from lassotrack.solvers.ksvd import learn_atoms
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,1 @@
+"""Array types, argument checks, options and file writing, for every other stage."""

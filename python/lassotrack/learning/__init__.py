@@ -1,1 +1,0 @@
-"""Dictionary learning: K-SVD, task-driven (MJDL) and Fisher-regularised."""
