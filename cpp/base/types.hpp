@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <sstream>
 #include <stdexcept>
 #include <vector>
 
@@ -34,9 +35,17 @@ MatrixOut<Scalar> out(Matrix<Scalar>& matrix) {
   return {matrix.data(), matrix.rows(), matrix.cols()};
 }
 
-// Reports a broken precondition. Python sees a ValueError.
-inline void require(bool condition, const char* message) {
-  if (!condition) throw std::invalid_argument(message);
+template <class... Parts>
+[[noreturn]] EIGEN_DONT_INLINE void refuse(Parts... parts) {
+  std::ostringstream message;
+  (message << ... << parts);
+  throw std::invalid_argument(message.str());
+}
+
+// Reports a broken precondition, in a message of texts and values. Python sees a ValueError.
+template <class... Parts>
+EIGEN_ALWAYS_INLINE void require(bool condition, const Parts&... parts) {
+  if (!condition) refuse(parts...);
 }
 
 // Faster than Eigen's allFinite(), which does not vectorise: x·0 is NaN unless x is finite.
