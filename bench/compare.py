@@ -14,8 +14,8 @@ import dataclasses
 import cv2
 
 from lassotrack.evaluation import Report, evaluate
-from lassotrack.evaluation.methods import parse_method
-from lassotrack.evaluation.report import Grid
+from lassotrack.evaluation.reporting.report import Grid
+from lassotrack.evaluation.running.methods import parse_method
 from lassotrack.trackers import DEFAULT_METHOD
 from peers import PEERS, peer
 

@@ -17,7 +17,7 @@ import numpy as np
 from footage import Clip, read_clips
 from lassotrack.base.arrays import Doubles
 from lassotrack.evaluation import Method
-from lassotrack.evaluation.methods import parse_method
+from lassotrack.evaluation.running.methods import parse_method
 from lassotrack.geometry import iou
 from lassotrack.trackers import DEFAULT_METHOD, Result
 from peers import peer

@@ -8,8 +8,9 @@ import pytest
 import lassotrack
 from benchmarks import Jitter, Still, square_truth, write_boxes, write_images, write_otb, write_text
 from clips import SquareTracker, squares
-from lassotrack.evaluation import Method, evaluate, store
-from lassotrack.evaluation.clips import Clip
+from lassotrack.evaluation import Method, evaluate
+from lassotrack.evaluation.datasets.clips import Clip
+from lassotrack.evaluation.running import store
 
 
 @pytest.fixture

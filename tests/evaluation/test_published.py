@@ -5,8 +5,8 @@ import csv
 import pytest
 
 from benchmarks import Still
-from lassotrack.evaluation import evaluate, otb
-from lassotrack.evaluation.datasets import open_dataset
+from lassotrack.evaluation import evaluate
+from lassotrack.evaluation.datasets import open_dataset, otb
 
 
 def read_tsv(path):

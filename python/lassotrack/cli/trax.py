@@ -16,6 +16,6 @@ from lassotrack.trackers import DEFAULT_METHOD
 @click.option("--seed", type=click.IntRange(min=0), default=0, show_default=True)
 def trax(method: str, seed: int) -> None:
     """Serve a tracker to the VOT toolkit, which starts this command."""
-    from lassotrack.evaluation.trax import serve
+    from lassotrack.evaluation.toolkits.trax import serve
 
     serve(method, seed)

@@ -9,17 +9,17 @@ from functools import partial
 from pathlib import Path
 
 import lassotrack
-from lassotrack.evaluation import workers
 from lassotrack.evaluation.datasets import open_dataset
-from lassotrack.evaluation.experiment import Seed, load_case, read_results, run_methods
-from lassotrack.evaluation.methods import Methods, as_methods
-from lassotrack.evaluation.output import check_output, write_output
-from lassotrack.evaluation.protocols import PROTOCOLS
-from lassotrack.evaluation.report import Report
-from lassotrack.evaluation.results import ResultFolder, folder_name
-from lassotrack.evaluation.runs import Run
-from lassotrack.evaluation.store import RunStore
-from lassotrack.evaluation.summary import SUMMARY_FORMAT, summarise
+from lassotrack.evaluation.reporting.output import check_output, write_output
+from lassotrack.evaluation.reporting.report import Report
+from lassotrack.evaluation.running import workers
+from lassotrack.evaluation.running.experiment import Seed, load_case, read_results, run_methods
+from lassotrack.evaluation.running.methods import Methods, as_methods
+from lassotrack.evaluation.running.protocols import PROTOCOLS
+from lassotrack.evaluation.running.results import ResultFolder, folder_name
+from lassotrack.evaluation.running.runs import Run
+from lassotrack.evaluation.running.store import RunStore
+from lassotrack.evaluation.scoring.summary import SUMMARY_FORMAT, summarise
 from lassotrack.media.source import StrPath
 from lassotrack.trackers import DEFAULT_METHOD
 

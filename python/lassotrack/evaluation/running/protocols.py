@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lassotrack.evaluation.sequence import Sequence, has_box
+from lassotrack.evaluation.datasets.sequence import Sequence, has_box
 from lassotrack.geometry import Box
 
 PROTOCOLS = ("ope", "tre", "sre")

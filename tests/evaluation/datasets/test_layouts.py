@@ -3,8 +3,7 @@ import pytest
 
 from benchmarks import write_boxes, write_numbered, write_otb, write_text
 from clips import number_of, numbered_image, write_video
-from lassotrack.evaluation import otb
-from lassotrack.evaluation.datasets import open_dataset
+from lassotrack.evaluation.datasets import open_dataset, otb
 
 
 def rows(count, first=1):

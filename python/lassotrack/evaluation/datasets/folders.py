@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from lassotrack.evaluation import otb
-from lassotrack.evaluation.clips import locate_clip
-from lassotrack.evaluation.sequence import (
+from lassotrack.evaluation.datasets import otb
+from lassotrack.evaluation.datasets.clips import locate_clip
+from lassotrack.evaluation.datasets.sequence import (
     ATTRIBUTE_NAMES,
     GOT10K,
     LASOT,

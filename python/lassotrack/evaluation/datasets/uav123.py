@@ -5,9 +5,9 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from lassotrack.evaluation.clips import Clip, locate_clip
-from lassotrack.evaluation.folders import plain_box_files, read_labels, read_truth
-from lassotrack.evaluation.sequence import UAV123, Entry, Sequence
+from lassotrack.evaluation.datasets.clips import Clip, locate_clip
+from lassotrack.evaluation.datasets.folders import plain_box_files, read_labels, read_truth
+from lassotrack.evaluation.datasets.sequence import UAV123, Entry, Sequence
 
 # The order of the flags in anno/<set>/att/<name>.txt.
 _ATTRIBUTES = ("SV", "ARC", "LR", "FM", "FOC", "POC", "OV", "BC", "IV", "VC", "CM", "SOB")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
-from lassotrack.evaluation.runs import Outcome, Run, execute
+from lassotrack.evaluation.running.runs import Outcome, Run, execute
 
 Finished = Generator[tuple[int, Outcome], None, None]
 

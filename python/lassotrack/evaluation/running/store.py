@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lassotrack.evaluation.measures import Track
-from lassotrack.evaluation.runs import Run, code_digest
+from lassotrack.evaluation.running.runs import Run, code_digest
+from lassotrack.evaluation.scoring.measures import Track
 
 _FORMAT = 1
 

@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks import write_boxes, write_text
 from lassotrack.evaluation import evaluate, paired_bootstrap
-from lassotrack.evaluation.failures import failure_starts
+from lassotrack.evaluation.scoring.failures import failure_starts
 
 BOX, FAR, NONE = (10, 10, 20, 20), (100, 10, 20, 20), (np.nan,) * 4
 

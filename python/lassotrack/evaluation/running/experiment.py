@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from tqdm import tqdm
 
-from lassotrack.evaluation.measures import Score, Track, score
-from lassotrack.evaluation.methods import Method
-from lassotrack.evaluation.protocols import Trial, plan_trials
-from lassotrack.evaluation.results import ResultFolder
-from lassotrack.evaluation.runs import Outcome, Run, release
-from lassotrack.evaluation.sequence import Entry, Sequence
-from lassotrack.evaluation.store import RunStore
-from lassotrack.evaluation.workers import Finished
+from lassotrack.evaluation.datasets.sequence import Entry, Sequence
+from lassotrack.evaluation.running.methods import Method
+from lassotrack.evaluation.running.protocols import Trial, plan_trials
+from lassotrack.evaluation.running.results import ResultFolder
+from lassotrack.evaluation.running.runs import Outcome, Run, release
+from lassotrack.evaluation.running.store import RunStore
+from lassotrack.evaluation.running.workers import Finished
+from lassotrack.evaluation.scoring.measures import Score, Track, score
 
 Seed = int | None  # None for a folder of results
 

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from lassotrack.evaluation.measures import ERROR_THRESHOLDS, OVERLAP_THRESHOLDS
-from lassotrack.evaluation.report import Report
-from lassotrack.evaluation.sequence import ATTRIBUTE_NAMES
+from lassotrack.evaluation.datasets.sequence import ATTRIBUTE_NAMES
+from lassotrack.evaluation.reporting.report import Report
+from lassotrack.evaluation.scoring.measures import ERROR_THRESHOLDS, OVERLAP_THRESHOLDS
 
 KINDS = ("success", "precision")
 

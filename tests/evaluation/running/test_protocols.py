@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from lassotrack.evaluation.protocols import plan_trials
-from lassotrack.evaluation.sequence import OTB, Sequence
+from lassotrack.evaluation.datasets.sequence import OTB, Sequence
+from lassotrack.evaluation.running.protocols import plan_trials
 
 
 def still(count, box=(99, 49, 25, 40), **labels):

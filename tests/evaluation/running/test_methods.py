@@ -1,6 +1,6 @@
 import pytest
 
-from lassotrack.evaluation.methods import parse_method
+from lassotrack.evaluation.running.methods import parse_method
 
 
 def test_options_and_seed_reach_the_tracker():

@@ -8,13 +8,13 @@ from operator import itemgetter
 
 import numpy as np
 
-from lassotrack.evaluation import failures
-from lassotrack.evaluation.charts import curve_chart, legend_key, overlap_chart, stroke
-from lassotrack.evaluation.curves import KINDS, Style, attributes, panel, styles
-from lassotrack.evaluation.experiment import Case, Seed
-from lassotrack.evaluation.measures import Track, Values, frame_errors, scored_boxes
-from lassotrack.evaluation.report import Grid, Report
-from lassotrack.evaluation.sequence import Boxes, Sequence
+from lassotrack.evaluation.datasets.sequence import Boxes, Sequence
+from lassotrack.evaluation.reporting.charts import curve_chart, legend_key, overlap_chart, stroke
+from lassotrack.evaluation.reporting.curves import KINDS, Style, attributes, panel, styles
+from lassotrack.evaluation.reporting.report import Grid, Report
+from lassotrack.evaluation.running.experiment import Case, Seed
+from lassotrack.evaluation.scoring import failures
+from lassotrack.evaluation.scoring.measures import Track, Values, frame_errors, scored_boxes
 
 _MAX_PICTURES = 600  # in all, about 12 kB each
 _MAX_PICTURES_A_SEQUENCE = 12

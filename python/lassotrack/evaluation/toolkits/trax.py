@@ -2,7 +2,7 @@
 
 import importlib
 
-from lassotrack.evaluation.methods import parse_method
+from lassotrack.evaluation.running.methods import parse_method
 from lassotrack.media import open_source
 
 

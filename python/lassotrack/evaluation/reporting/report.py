@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from lassotrack.evaluation.comparison import Difference, paired_bootstrap
-from lassotrack.evaluation.summary import Summary
+from lassotrack.evaluation.scoring.comparison import Difference, paired_bootstrap
+from lassotrack.evaluation.scoring.summary import Summary
 
 _MEASURES = {
     "AUC": "auc",

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from lassotrack.evaluation.measures import Track
-from lassotrack.evaluation.otb import name_key
-from lassotrack.evaluation.protocols import Trial
-from lassotrack.evaluation.runs import Outcome
-from lassotrack.evaluation.sequence import GOT10K, VOT, Sequence, has_box
-from lassotrack.evaluation.store import replace_file
+from lassotrack.evaluation.datasets.otb import name_key
+from lassotrack.evaluation.datasets.sequence import GOT10K, VOT, Sequence, has_box
+from lassotrack.evaluation.running.protocols import Trial
+from lassotrack.evaluation.running.runs import Outcome
+from lassotrack.evaluation.running.store import replace_file
+from lassotrack.evaluation.scoring.measures import Track
 from lassotrack.formats.boxes import format_boxes, read_boxes
 
 

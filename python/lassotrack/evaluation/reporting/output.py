@@ -5,11 +5,11 @@ import json
 import tempfile
 from pathlib import Path
 
-from lassotrack.evaluation.experiment import Case, Seed
-from lassotrack.evaluation.page import render_page
-from lassotrack.evaluation.report import Report
-from lassotrack.evaluation.results import folder_name, write_track
-from lassotrack.evaluation.store import replace_file
+from lassotrack.evaluation.reporting.page import render_page
+from lassotrack.evaluation.reporting.report import Report
+from lassotrack.evaluation.running.experiment import Case, Seed
+from lassotrack.evaluation.running.results import folder_name, write_track
+from lassotrack.evaluation.running.store import replace_file
 
 
 def check_output(out: Path, methods: list[str], inputs: list[Path]) -> None:
@@ -45,7 +45,7 @@ def write_output(
     page = render_page(report, cases, {name: seeds[0] for name, seeds in trackers.items()})
     replace_file(out / "report.html", page.encode(errors="replace"))
     if importlib.util.find_spec("matplotlib"):
-        from lassotrack.evaluation.plots import write_plots
+        from lassotrack.evaluation.reporting.plots import write_plots
 
         write_plots(report, out / "plots")
     else:

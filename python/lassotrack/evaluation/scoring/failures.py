@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from lassotrack.evaluation.measures import Values
-from lassotrack.evaluation.sequence import Boxes, Sequence
+from lassotrack.evaluation.datasets.sequence import Boxes, Sequence
+from lassotrack.evaluation.scoring.measures import Values
 
 LOST_BELOW = 0.1
 LOST_FOR = 5

@@ -8,9 +8,9 @@ from html import escape
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassotrack.evaluation.curves import Panel, Style
-from lassotrack.evaluation.measures import Values
-from lassotrack.evaluation.sequence import Flags
+from lassotrack.evaluation.datasets.sequence import Flags
+from lassotrack.evaluation.reporting.curves import Panel, Style
+from lassotrack.evaluation.scoring.measures import Values
 
 _LEFT, _TOP, _RIGHT, _BOTTOM = 46, 10, 16, 38
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lassotrack.evaluation.clips import Clip
+from lassotrack.evaluation.datasets.clips import Clip
 
 Boxes = NDArray[np.float64]
 Flags = NDArray[np.bool_]

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 import lassotrack
-from lassotrack.evaluation.clips import Clip
-from lassotrack.evaluation.measures import Track
-from lassotrack.evaluation.methods import Method
-from lassotrack.evaluation.protocols import Trial
-from lassotrack.evaluation.sequence import has_box
+from lassotrack.evaluation.datasets.clips import Clip
+from lassotrack.evaluation.datasets.sequence import has_box
+from lassotrack.evaluation.running.methods import Method
+from lassotrack.evaluation.running.protocols import Trial
+from lassotrack.evaluation.scoring.measures import Track
 from lassotrack.formats.boxes import DECIMALS
 
 # A track, or the reason why there is none.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from lassotrack.evaluation.protocols import Trial
-from lassotrack.evaluation.sequence import GOT10K, LASOT, Boxes, Flags, Sequence, has_box
+from lassotrack.evaluation.datasets.sequence import GOT10K, LASOT, Boxes, Flags, Sequence, has_box
+from lassotrack.evaluation.running.protocols import Trial
 from lassotrack.geometry import iou
 
 Values = NDArray[np.float64]

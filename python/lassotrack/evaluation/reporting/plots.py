@@ -7,9 +7,9 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lassotrack.evaluation.curves import KINDS, Panel, attributes, panel
-from lassotrack.evaluation.report import Report
-from lassotrack.evaluation.store import replace_file
+from lassotrack.evaluation.reporting.curves import KINDS, Panel, attributes, panel
+from lassotrack.evaluation.reporting.report import Report
+from lassotrack.evaluation.running.store import replace_file
 
 _COLUMNS = 3
 _MAX_PANELS = 60

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from lassotrack.evaluation.experiment import Case, Seed
-from lassotrack.evaluation.measures import PRECISION_PIXELS, Score
-from lassotrack.evaluation.sequence import GOT10K
+from lassotrack.evaluation.datasets.sequence import GOT10K
+from lassotrack.evaluation.running.experiment import Case, Seed
+from lassotrack.evaluation.scoring.measures import PRECISION_PIXELS, Score
 
 Summary = dict[str, Any]
 

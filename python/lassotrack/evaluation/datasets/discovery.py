@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lassotrack.evaluation import otb
-from lassotrack.evaluation.clips import IMAGE_FOLDERS, find_media
-from lassotrack.evaluation.folders import benchmark_entries, plain_box_files, plain_entry
-from lassotrack.evaluation.sequence import Entry
-from lassotrack.evaluation.uav123 import uav123_entries
+from lassotrack.evaluation.datasets import otb
+from lassotrack.evaluation.datasets.clips import IMAGE_FOLDERS, find_media
+from lassotrack.evaluation.datasets.folders import benchmark_entries, plain_box_files, plain_entry
+from lassotrack.evaluation.datasets.sequence import Entry
+from lassotrack.evaluation.datasets.uav123 import uav123_entries
 from lassotrack.formats.table import Table
 from lassotrack.media import list_images
 

@@ -1,0 +1,1 @@
+"""From numbers to tables, charts and the output folder."""

@@ -1,0 +1,1 @@
+"""Our trackers under the benchmarks' own toolkits."""
