@@ -25,6 +25,17 @@ def test_every_sequence_matches_the_matlab_toolkit(data_dir):
         assert f"{ours['auc']:.6f} {ours['precision']:.6f}" == f"{row['auc']} {row['precision20']}"
 
 
+@pytest.mark.parametrize(("tracker", "auc"), [("Nano", 0.613), ("Vit", 0.587), ("CSRT", 0.465)])
+def test_absent_targets_and_edges_outside_the_benchmarks(data_dir, tracker, auc):
+    name = f"OpenCV-{tracker}"
+    found = evaluate(data_dir / "wild", results=data_dir / "wild-peers" / name)[name]
+    rows = read_tsv(data_dir / "wild-peers/scores.tsv")
+    expected = {row["sequence"]: float(row["auc"]) for row in rows if row["tracker"] == name}
+    ours = {sequence: measures["auc"] for sequence, measures in found["sequences"].items()}
+    assert ours == pytest.approx(expected, abs=0.001)
+    assert (round(found["auc"], 3), found["attributes"]) == (auc, {})
+
+
 def test_trimmed_copies_score_like_the_originals(data_dir):
     struck = data_dir / "published/Struck"
     trimmed = evaluate(data_dir / "otb", subset="otb2013", results=struck)["Struck"]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 
 from lassotrack.formats import table
 from lassotrack.formats.boxes import format_boxes, read_boxes
@@ -63,6 +64,24 @@ def test_vot_polygons_and_status_codes(tmp_path):
     boxes = read(tmp_path, "5,0,9,4,5,8,1,4\n0\n1,2,3,4\nnan,nan,nan,nan\n", vot=True)
     nothing = [np.nan] * 4
     np.testing.assert_equal(boxes, [[1, 0, 8, 8], nothing, [1, 2, 3, 4], nothing])
+
+
+@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=5)), st.sampled_from(",;\t"))
+def test_a_vot_mask_gives_the_box_of_its_pixels(tmp_path_factory, mask, separator):
+    changes = np.flatnonzero(np.diff(mask.ravel(), prepend=False))
+    runs = np.diff([0, *changes, mask.size])
+    row = "m" + separator.join(map(str, [-2, 7, *mask.shape[::-1], *runs]))
+    ys, xs = np.nonzero(mask)
+    box = [xs.min() - 2, ys.min() + 7, np.ptp(xs) + 1, np.ptp(ys) + 1] if len(xs) else [np.nan] * 4
+    np.testing.assert_equal(read(tmp_path_factory.mktemp("boxes"), row, vot=True), [box])
+
+
+@pytest.mark.parametrize(
+    "row", ["m1,2,3", "m1,2,3,4", "m1,2,3,4,0,13", "m1,2,3,4,-1,2", "m1,2,3,4,x"]
+)
+def test_a_damaged_mask_names_its_line(tmp_path, row):
+    with pytest.raises(ValueError, match=r"line 2: .* is not a mask"):
+        read(tmp_path, f"1,2,3,4\n{row}\n", vot=True)
 
 
 def test_a_vot_row_is_never_one_number_in_groups(tmp_path):

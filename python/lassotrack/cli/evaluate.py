@@ -47,7 +47,7 @@ def _results(_context: click.Context, _option: click.Parameter, texts: tuple[str
     multiple=True,
     callback=_results,
     metavar="[NAME=]DIR",
-    help="Another tracker's boxes, DIR/<sequence>.txt; repeatable. Needs no frames.",
+    help="A tracker's boxes, DIR/<sequence>.txt, or an earlier boxes/; repeatable.",
 )
 @click.option("--subset", metavar="NAME|FILE", help="otb2013, tb50, otb100, or a file of names.")
 @click.option(
@@ -79,12 +79,14 @@ def _results(_context: click.Context, _option: click.Parameter, texts: tuple[str
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Send the runs to this Dask cluster.")
 @click.option("--per-sequence", is_flag=True, help="Print every sequence's scores too.")
-@click.option("--out", required=True, metavar="DIR", help="Where to write; a rerun resumes there.")
-def evaluate(dataset: str, out: str, per_sequence: bool, **settings: Any) -> None:
+@click.option(
+    "--out", metavar="DIR", help="Write the report and boxes here; a rerun resumes there."
+)
+def evaluate(dataset: str, out: str | None, per_sequence: bool, **settings: Any) -> None:
     """Score trackers on a benchmark, with tables, plots and an HTML report.
 
     DATASET is a folder in the layout of OTB, VOT, GOT-10k, UAV123 or LaSOT, or one that holds a
-    video or images with a box file.
+    video or images with a box file. Without --out, the tables are printed and nothing is written.
 
     \b
     lassotrack evaluate OTB100 --subset otb2013 --method mjdl \\
@@ -95,10 +97,12 @@ def evaluate(dataset: str, out: str, per_sequence: bool, **settings: Any) -> Non
     try:
         report = evaluation.evaluate(dataset, out=out, progress=True, **settings)
     except KeyboardInterrupt as interrupt:
-        interrupt.add_note("the same command resumes after the runs that finished")
+        if out is not None:
+            interrupt.add_note("the same command resumes after the runs that finished")
         raise
     click.echo(report.text(per_sequence))
-    click.echo(f"\nReport: {Path(out, 'report.html')}")
+    if out is not None:
+        click.echo(f"\nReport: {Path(out, 'report.html')}")
     if report.failures:
         tracker, sequence, reason = report.failures[0]
         count = len(report.failures)

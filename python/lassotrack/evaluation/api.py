@@ -10,13 +10,20 @@ from pathlib import Path
 
 import lassotrack
 from lassotrack.evaluation.datasets import open_dataset
+from lassotrack.evaluation.files import folder_name
 from lassotrack.evaluation.reporting.output import check_output, write_output
 from lassotrack.evaluation.reporting.report import Report
 from lassotrack.evaluation.running import workers
-from lassotrack.evaluation.running.experiment import Seed, load_case, read_results, run_methods
+from lassotrack.evaluation.running.experiment import (
+    Case,
+    find_results,
+    load_case,
+    read_results,
+    run_methods,
+)
 from lassotrack.evaluation.running.methods import Methods, as_methods
 from lassotrack.evaluation.running.protocols import PROTOCOLS
-from lassotrack.evaluation.running.results import ResultFolder, folder_name
+from lassotrack.evaluation.running.results import Seed
 from lassotrack.evaluation.running.runs import Run
 from lassotrack.evaluation.running.store import RunStore
 from lassotrack.evaluation.scoring.summary import SUMMARY_FORMAT, summarise
@@ -56,25 +63,28 @@ def evaluate(
     protocol, seed_list = protocol.lower(), list(dict.fromkeys(map(operator.index, seeds)))
     _check_settings(protocol, seed_list, max_frames)
     carry_out = _choose_workers(jobs, executor, scheduler)
-    folders = _result_folders(results)
-    chosen = as_methods(methods) or ([] if folders else as_methods(DEFAULT_METHOD))
-    _check_names([method.name for method in chosen] + [name for name, _ in folders])
+    paths = _result_paths(results)
+    chosen = as_methods(methods) or ([] if paths else as_methods(DEFAULT_METHOD))
+    ran = [method.name for method in chosen]
     data = open_dataset(dataset, subset, [sequences] if isinstance(sequences, str) else sequences)
+    cases = [load_case(entry, protocol, max_frames) for entry in data.entries]
+    notes = [*data.notes, *_mixed_rules(cases)]
+    given = [found for name, path in paths for found in find_results(cases, name, path, notes)]
+    _check_names(ran + [name for name, _ in given])
+    folders = [(name, seed, folder) for name, found in given for seed, folder in found.items()]
     target = None if out is None else Path(out)
     if target:
-        check_output(target, [method.name for method in chosen], [f.folder for _, f in folders])
+        check_output(target, ran, [folder.folder for _, _, folder in folders])
 
-    cases = [load_case(entry, protocol, max_frames) for entry in data.entries]
-    notes = list(data.notes)
-    for name, folder in folders:
-        read_results(cases, name, folder)
+    for name, seed, folder in folders:
+        read_results(cases, name, seed, folder)
     if chosen:
         store = RunStore(target and target / "runs")
         if reused := run_methods(cases, chosen, seed_list, store, carry_out, progress):
             notes.append(f"Reused {reused} finished runs, and their times, from {out}.")
 
-    trackers: dict[str, list[Seed]] = {method.name: [*seed_list] for method in chosen}
-    trackers |= {name: [None] for name, _ in folders}
+    trackers: dict[str, list[Seed]] = {name: [*seed_list] for name in ran}
+    trackers |= {name: list(found) for name, found in given}
     scope = [data.root.name, subset and Path(subset).name, protocol.upper()]
     scope.append(f"{len(cases)} sequence" + "s" * (len(cases) > 1))
     scope.append(f"first {max_frames} frames" if max_frames else None)
@@ -98,10 +108,10 @@ def evaluate(
             "protocol": protocol,
             "max_frames": max_frames,
             "method": versions.get(name),
-            "seeds": seed_list if name in versions else None,
+            "seeds": None if None in trackers[name] else trackers[name],
         }
     if target:
-        write_output(target, report, cases, trackers)
+        write_output(target, report, cases, trackers, ran)
     return report
 
 
@@ -136,9 +146,21 @@ def _choose_workers(
     return partial(workers.on_processes, jobs=jobs) if jobs > 1 else workers.in_this_process
 
 
-def _result_folders(results: Results) -> list[tuple[str, ResultFolder]]:
+def _result_paths(results: Results) -> list[tuple[str | None, Path]]:
     if isinstance(results, str | os.PathLike):
         results = [results]
     items = results.items() if isinstance(results, Mapping) else results
-    pairs = [i if isinstance(i, tuple) else (Path(os.path.abspath(i)).name, i) for i in items]
-    return [(name, ResultFolder(Path(path))) for name, path in pairs]
+    return [(i[0], Path(i[1])) if isinstance(i, tuple) else (None, Path(i)) for i in items]
+
+
+def _mixed_rules(cases: list[Case]) -> list[str]:
+    """A note if the rules differ between sequences, as when one of OTB's has been cut short."""
+    groups: dict[str, list[str]] = {}
+    for case in cases:
+        if case.sequence is not None:
+            groups.setdefault(case.sequence.benchmark.name, []).append(case.entry.name)
+    parts = [
+        f"{rules} rules for {', '.join(names) if len(names) <= 5 else f'{len(names)} sequences'}"
+        for rules, names in groups.items()
+    ]
+    return [f"Scored by {'; '.join(parts)}."] if len(parts) > 1 else []

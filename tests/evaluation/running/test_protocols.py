@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from lassotrack.evaluation.datasets.sequence import OTB, Sequence
+from lassotrack.evaluation.datasets.otb import OTB
+from lassotrack.evaluation.datasets.sequence import Sequence
 from lassotrack.evaluation.running.protocols import plan_trials
 
 

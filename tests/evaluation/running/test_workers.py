@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -40,11 +41,12 @@ def test_a_dask_cluster_gives_the_serial_boxes(boxes):
         assert cluster.scheduler.n_tasks == 12
 
 
-def test_a_crash_costs_one_run(tmp_path):
+@pytest.mark.parametrize("status", [0, 7])
+def test_a_crash_costs_one_run(tmp_path, status):
     data = write_otb(tmp_path)
     write_images(data / "a/img", [np.zeros((64, 96, 3), np.uint8)], first=3)
-    found = evaluate(data, DiesOnBlack, jobs=2)["DiesOnBlack"]
-    assert found["failed"] == {"a": "its process died with status 7"}
+    found = evaluate(data, {"T": partial(DiesOnBlack, status)}, jobs=2)["T"]
+    assert found["failed"] == {"a": f"its process died with status {status}"}
     assert found["completed"]["success_rate"] == 1
 
 

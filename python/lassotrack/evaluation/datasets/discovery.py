@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lassotrack.evaluation.datasets import otb
+from lassotrack.evaluation.datasets import got10k, lasot, otb, plain, uav123, vot
+from lassotrack.evaluation.datasets.annotations import read_names
 from lassotrack.evaluation.datasets.clips import IMAGE_FOLDERS, find_media
-from lassotrack.evaluation.datasets.folders import benchmark_entries, plain_box_files, plain_entry
 from lassotrack.evaluation.datasets.sequence import Entry
-from lassotrack.evaluation.datasets.uav123 import uav123_entries
-from lassotrack.formats.table import Table
 from lassotrack.media import list_images
 
+# In the order tried. VOT takes any groundtruth.txt that has no labels of the two before it.
+_BENCHMARKS = (otb.entries, lasot.entries, got10k.entries, vot.entries, uav123.entries)
 _MAX_DEPTH = 3
 _LAYOUTS = (
     "OTB (<name>/groundtruth_rect.txt), VOT and GOT-10k (<name>/groundtruth.txt), "
@@ -56,11 +56,11 @@ def open_dataset(
 
 
 def _find(folder: Path, depth: int) -> list[Entry]:
-    if entries := benchmark_entries(folder) or uav123_entries(folder):
+    if entries := _benchmark_entries(folder):
         return entries
     if depth and (listing := folder / "list.txt").is_file():
-        for child in (folder / name for name in _read_names(listing)):
-            entries += (child.is_dir() and benchmark_entries(child)) or [plain_entry(child)]
+        for child in (folder / name for name in read_names(listing)):
+            entries += (child.is_dir() and _benchmark_entries(child)) or [plain.entry(child)]
     elif depth:
         for child in sorted(folder.iterdir()):
             is_open = child.is_dir() and os.access(child, os.R_OK | os.X_OK)
@@ -69,11 +69,15 @@ def _find(folder: Path, depth: int) -> list[Entry]:
     if any(map(_has_annotation, entries)):
         return entries
     # Frames with no box file are kept too, to be reported and not silently left out.
-    return [plain_entry(folder)] if _holds_frames(folder) else entries
+    return [plain.entry(folder)] if _holds_frames(folder) else entries
+
+
+def _benchmark_entries(folder: Path) -> list[Entry]:
+    return next(filter(None, (entries(folder) for entries in _BENCHMARKS)), [])
 
 
 def _has_annotation(entry: Entry) -> bool:
-    return entry.path.is_file() or (entry.path.is_dir() and bool(plain_box_files(entry.path)))
+    return entry.path.is_file() or (entry.path.is_dir() and bool(plain.box_files(entry.path)))
 
 
 def _holds_frames(folder: Path) -> bool:
@@ -81,12 +85,7 @@ def _holds_frames(folder: Path) -> bool:
     media = find_media(folder)
     if media != [folder]:
         return bool(media)
-    return bool(plain_box_files(folder)) or list_images(folder)[0].stem[-1:].isdecimal()
-
-
-def _read_names(path: Path) -> list[str]:
-    names = (line.strip(' \t,;"') for line in Table(path).lines)
-    return list(dict.fromkeys(name for name in names if name and not name.startswith("#")))
+    return bool(plain.box_files(folder)) or list_images(folder)[0].stem[-1:].isdecimal()
 
 
 def _subset(subset: str) -> list[str]:
@@ -94,7 +93,7 @@ def _subset(subset: str) -> list[str]:
     if (key := subset.lower().replace("-", "")) in known:
         return known[key]
     if Path(subset).is_file():
-        return _read_names(Path(subset))
+        return read_names(Path(subset))
     raise ValueError(f"subset {subset!r} is neither {', '.join(known)} nor a file of names")
 
 

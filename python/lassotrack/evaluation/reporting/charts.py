@@ -1,98 +1,186 @@
-"""Line charts as inline SVG, so that the HTML report needs no plotting library and no script."""
+"""The layout of every chart, as lines and text that the page draws in SVG and `plots` on paper.
+
+Lengths are in pixels, from the top left.
+"""
 
 import itertools
-from collections.abc import Iterable
-from dataclasses import dataclass
-from html import escape
+import math
+from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassotrack.evaluation.datasets.sequence import Flags
-from lassotrack.evaluation.reporting.curves import Panel, Style
-from lassotrack.evaluation.scoring.measures import Values
+from lassotrack.evaluation.datasets.annotations import ATTRIBUTE_NAMES
+from lassotrack.evaluation.datasets.benchmark import Flags
+from lassotrack.evaluation.reporting.report import Report
+from lassotrack.evaluation.running.runs import Values
+from lassotrack.evaluation.scoring import measures
 
-_LEFT, _TOP, _RIGHT, _BOTTOM = 46, 10, 16, 38
+# Okabe and Ito's palette, which colour-blind readers can tell apart, less its faint yellow.
+_COLORS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")
+_DASHES = ((), (4, 2), (1, 1.5), (5, 1.5, 1, 1.5))
+_LEFT, _RIGHT = 46, 16  # margins beside the axes
+_FONT_SIZE = 12
+_LETTER_WIDTH = 0.58  # of the font size, on average
+_LEGEND_KEY, _LEGEND_ROW = 30, 16
 
 
 @dataclass(frozen=True)
-class _Axes:
-    """A plot of values from 0 to 1 against 0 to `x_max`."""
+class Style:
+    color: str
+    dashes: tuple[float, ...] = ()  # in line widths
 
+
+@dataclass(frozen=True)
+class Line:
+    points: Values  # n×2; a NaN leaves a gap
+    style: Style
+    width: float
+
+
+@dataclass(frozen=True)
+class Text:
+    x: float
+    y: float  # of the baseline
+    text: str
+    anchor: Literal["start", "middle", "end"] = "middle"
+    size: float = _FONT_SIZE
+    angle: float = 0  # degrees anticlockwise
+
+
+@dataclass
+class Chart:
+    """Values from 0 to 1 against 0 to `x_max`, between the heights `top` and `bottom`."""
+
+    title: str
     width: int
     height: int
+    top: int
+    bottom: int
     x_max: float
+    lines: list[Line] = field(default_factory=list)
+    texts: list[Text] = field(default_factory=list)
 
-    def x(self, value: float) -> float:
-        return round(_LEFT + value / self.x_max * (self.width - _LEFT - _RIGHT), 1)
+    def x(self, value: ArrayLike) -> Values:
+        return _LEFT + np.asarray(value, np.float64) / self.x_max * (self.width - _LEFT - _RIGHT)
 
-    def y(self, value: float) -> float:
-        return round(self.height - _BOTTOM - value * (self.height - _TOP - _BOTTOM), 1)
+    def y(self, value: ArrayLike) -> Values:
+        return self.bottom - np.asarray(value, np.float64) * (self.bottom - self.top)
 
-    def line(self, xs: ArrayLike, ys: ArrayLike, style: Style, width: float) -> str:
-        """A NaN leaves a gap."""
-        steps, pen = [], "M"
-        for x, y in zip(np.asarray(xs).tolist(), np.asarray(ys).tolist(), strict=True):
-            if y == y:
-                steps.append(f"{pen}{self.x(x):g} {self.y(y):g}")
-            pen = " " if y == y else "M"
-        return f'<path d="{"".join(steps)}" {stroke(style, width)}/>'
+    def plot(self, xs: ArrayLike, ys: ArrayLike, style: Style, width: float) -> None:
+        self.lines.append(Line(np.column_stack([self.x(xs), self.y(ys)]), style, width))
 
-    def svg(self, body: Iterable[str], x_label: str, y_label: str, y_steps: int) -> str:
-        x0, x1, y0, y1 = self.x(0), self.x(self.x_max), self.y(0), self.y(1)
-        parts = []
+    def draw_axes(self, x_label: str, y_label: str, y_steps: int) -> None:
+        grid = Style("#dcdcdc")
         for value in np.linspace(0, 1, y_steps + 1).tolist():
-            y = self.y(value)
-            parts.append(f'<path class="grid" d="M{x0} {y}H{x1}"/>')
-            parts.append(f'<text class="end" x="{x0 - 6}" y="{y + 4}">{value:.1f}</text>')
+            self.plot([0, self.x_max], [value, value], grid, 1)
+            self.texts.append(Text(_LEFT - 6, float(self.y(value)) + 4, f"{value:.1f}", "end"))
         for value in _ticks(self.x_max):
-            parts.append(f'<path class="grid" d="M{self.x(value)} {y0}V{y1}"/>')
-            parts.append(f'<text x="{self.x(value)}" y="{y0 + 15}">{value:g}</text>')
-        parts.append(f'<text x="{(x0 + x1) / 2}" y="{self.height - 6}">{x_label}</text>')
-        parts.append(f'<text transform="translate(12 {(y0 + y1) / 2})rotate(-90)">{y_label}</text>')
-        label = f'role="img" aria-label="{y_label} against {x_label.lower()}"'
-        content = "".join([*parts, *body])
-        return f'<svg viewBox="0 0 {self.width} {self.height}" {label}>{content}</svg>'
+            self.plot([value, value], [0, 1], grid, 1)
+            self.texts.append(Text(float(self.x(value)), self.bottom + 15, f"{value:g}"))
+        self.texts.append(Text(float(self.x(self.x_max / 2)), self.bottom + 32, x_label))
+        self.texts.append(Text(13, float(self.y(0.5)), y_label, angle=90))
+
+    def draw_legend(self, entries: list[tuple[str, Style]]) -> None:
+        """Under the axes, where it hides no curve. The chart grows to hold it."""
+        room = self.width - _LEFT
+        letters = max(len(label) for label, _ in entries) + 1
+        widest = _LEGEND_KEY + letters * _LETTER_WIDTH * _FONT_SIZE
+        columns = max(int(room // widest), 1)
+        for place, (label, style) in enumerate(entries):
+            row, column = divmod(place, columns)
+            x, y = _LEFT + column * room / columns, self.height + (row + 0.5) * _LEGEND_ROW
+            self.lines.append(Line(np.array([[x, y], [x + _LEGEND_KEY - 6, y]]), style, 2))
+            size = _fitted(label, room - _LEGEND_KEY)
+            self.texts.append(Text(x + _LEGEND_KEY, y + 4, label, "start", size))
+        self.height += math.ceil(len(entries) / columns) * _LEGEND_ROW + 4
 
 
-def stroke(style: Style, width: float) -> str:
-    dashes = " ".join(f"{length * width:g}" for length in style.dashes) or "none"
-    return f'fill="none" stroke="{style.color}" stroke-width="{width}" stroke-dasharray="{dashes}"'
+@dataclass(frozen=True)
+class _Curve:
+    measure: str  # quoted in the legend
+    thresholds: Values
+    x_label: str
+    y_label: str
 
 
-def legend_key(label: str, style: Style) -> str:
-    line = f'<svg class="key" viewBox="0 0 24 8"><path d="M0 4H24" {stroke(style, 2.5)}/></svg>'
-    return f'<span class="entry">{line}{escape(label)}</span>'
+_CURVES = {
+    "success": _Curve("auc", measures.OVERLAP_THRESHOLDS, "Overlap threshold", "Success rate"),
+    "precision": _Curve(
+        "precision", measures.ERROR_THRESHOLDS, "Location error threshold (px)", "Precision"
+    ),
+    "normalized_precision": _Curve(
+        "normalized_precision",
+        measures.NORMALIZED_THRESHOLDS,
+        "Location error threshold (target sizes)",
+        "Precision",
+    ),
+}
+KINDS = tuple(_CURVES)
 
 
-def curve_chart(panel: Panel) -> str:
-    axes = _Axes(420, 300, panel.thresholds[-1])
-    lines = [axes.line(panel.thresholds, ys, style, 2) for _, style, ys in panel.curves[::-1]]
-    legend = " ".join(legend_key(label, style) for label, style, _ in panel.curves)
-    chart = axes.svg(lines, panel.x_label, panel.y_label, 5)
-    return f"<figure><b>{escape(panel.title)}</b>{chart}<figcaption>{legend}</figcaption></figure>"
+def styles(report: Report) -> dict[str, Style]:
+    """A tracker looks the same in every chart."""
+    return {
+        name: Style(_COLORS[place % len(_COLORS)], _DASHES[place // len(_COLORS) % len(_DASHES)])
+        for place, name in enumerate(report)
+    }
 
 
-def overlap_chart(start: int, absent: Flags, series: list[tuple[Style, Values, list[int]]]) -> str:
-    """Overlap from frame `start` on, with absent frames shaded and a dot at each failure."""
-    axes = _Axes(1000, 160, max(start + len(absent) - 1, 1))
-    body = []
-    edges = start + np.flatnonzero(np.diff(absent, prepend=False, append=False))
-    for first, stop in edges.reshape(-1, 2).tolist():
-        left, right = axes.x(first - 0.5), axes.x(min(stop - 0.5, axes.x_max))
-        body.append(
-            f'<path class="absent" d="M{left} {axes.y(0)}V{axes.y(1)}H{right}V{axes.y(0)}"/>'
-        )
-    for style, overlaps, failures in series[::-1]:
+def curve_charts(report: Report, kind: str, by_attribute: bool = False) -> list[Chart]:
+    """The overall chart of one of `KINDS`, or one an attribute; none if it was not measured."""
+    first = next(iter(report.values()))
+    if f"{kind}_curve" not in first:
+        return []
+    return [
+        _curve_chart(report, kind, name) for name in (first["attributes"] if by_attribute else [""])
+    ]
+
+
+def overlap_chart(start: int, length: int, series: list[tuple[Style, Values]]) -> Chart:
+    """Each tracker's overlap on `length` frames from frame `start`."""
+    chart = Chart("Overlap against frame", 1000, 160, 10, 122, max(start + length - 1, 1))
+    chart.draw_axes("Frame", "Overlap", 2)
+    for style, overlaps in series[::-1]:
         # The lowest value in each pixel's worth of frames: no failure is smoothed away.
-        places = np.arange(0, len(overlaps), -(-len(overlaps) // axes.width))
-        body.append(axes.line(start + places, np.fmin.reduceat(overlaps, places), style, 1.3))
-        body += [
-            f'<circle cx="{axes.x(frame)}" cy="{axes.y(0)}" r="4" fill="{style.color}">'
-            f"<title>frame {frame}</title></circle>"
-            for frame in failures
-        ]
-    return axes.svg(body, "Frame", "Overlap", 2)
+        places = np.arange(0, length, math.ceil(length / chart.width))
+        chart.plot(start + places, np.fmin.reduceat(overlaps, places), style, 1.3)
+    return chart
+
+
+def spans(chart: Chart, start: int, flags: Flags) -> list[list[float]]:
+    """The left and right edge of each stretch of flagged frames."""
+    edges = start - 0.5 + np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return list(chart.x(np.clip(edges, 0, chart.x_max)).reshape(-1, 2).tolist())
+
+
+def _curve_chart(report: Report, kind: str, attribute: str) -> Chart:
+    curve, style, first = _CURVES[kind], styles(report), next(iter(report))
+    scores = {n: s["attributes"][attribute] if attribute else s for n, s in report.items()}
+    protocol = report[first]["settings"]["protocol"].upper()
+    title = f"{kind.replace('_', ' ').capitalize()} plots of {protocol}"
+    if attribute:
+        title += f" – {ATTRIBUTE_NAMES.get(attribute, attribute)}"
+    title += f" ({scores[first]['sequence_count']})"
+    chart = Chart(title, 420, 316, 26, 278, float(curve.thresholds[-1]))
+    chart.texts.append(Text(chart.width / 2, 15, title, size=_fitted(title, chart.width)))
+    chart.draw_axes(curve.x_label, curve.y_label, 5)
+    ranked = sorted(scores, key=lambda name: -scores[name][curve.measure])
+    for name in ranked[::-1]:  # the best on top
+        chart.plot(curve.thresholds, scores[name][f"{kind}_curve"], style[name], 2)
+    legend = []
+    for name in ranked:
+        failed = 0 if attribute else len(report[name]["failed"])
+        label = f"{name} [{scores[name][curve.measure]:.3f}]" + f", {failed} failed" * (failed > 0)
+        legend.append((label, style[name]))
+    chart.draw_legend(legend)
+    return chart
+
+
+def _fitted(text: str, room: float) -> float:
+    """The font size at which the text is no wider than that."""
+    return min(_FONT_SIZE, round(room / (_LETTER_WIDTH * len(text)), 1))
 
 
 def _ticks(limit: float) -> list[float]:

@@ -5,11 +5,10 @@ import json
 import tempfile
 from pathlib import Path
 
-from lassotrack.evaluation.reporting.page import render_page
+from lassotrack.evaluation.files import folder_name, write_file
 from lassotrack.evaluation.reporting.report import Report
-from lassotrack.evaluation.running.experiment import Case, Seed
-from lassotrack.evaluation.running.results import folder_name, write_track
-from lassotrack.evaluation.running.store import replace_file
+from lassotrack.evaluation.running.experiment import Case
+from lassotrack.evaluation.running.results import Seed, write_track
 
 
 def check_output(out: Path, methods: list[str], inputs: list[Path]) -> None:
@@ -28,22 +27,27 @@ def check_output(out: Path, methods: list[str], inputs: list[Path]) -> None:
 
 
 def write_output(
-    out: Path, report: Report, cases: list[Case], trackers: dict[str, list[Seed]]
+    out: Path, report: Report, cases: list[Case], trackers: dict[str, list[Seed]], ran: list[str]
 ) -> None:
-    """The numbers go first, so that trouble with a picture cannot cost them."""
+    """Boxes are written for the trackers in `ran`.
+
+    The numbers go first, so that trouble with a picture cannot cost them.
+    """
     text = json.dumps(report.summary, indent=1, allow_nan=False)
-    replace_file(out / "summary.json", f"{text}\n".encode())
+    write_file(out / "summary.json", f"{text}\n".encode())
     for case in cases:
         for (tracker, seed), outcomes in case.outcomes.items():
-            if seed is None or case.sequence is None:
+            if tracker not in ran or case.sequence is None:
                 continue
             folder = out / "boxes" / folder_name(tracker)
             if len(trackers[tracker]) > 1:
                 folder /= f"seed-{seed}"
-            for trial, outcome in zip(case.trials, outcomes, strict=True):
+            for trial, outcome in outcomes:
                 write_track(folder, case.entry.name, case.sequence, trial, outcome)
+    from lassotrack.evaluation.reporting.page import render_page  # loads Jinja2 and Pillow
+
     page = render_page(report, cases, {name: seeds[0] for name, seeds in trackers.items()})
-    replace_file(out / "report.html", page.encode(errors="replace"))
+    write_file(out / "report.html", page.encode(errors="replace"))
     if importlib.util.find_spec("matplotlib"):
         from lassotrack.evaluation.reporting.plots import write_plots
 

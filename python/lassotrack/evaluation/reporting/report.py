@@ -10,6 +10,7 @@ from lassotrack.evaluation.scoring.summary import Summary
 _MEASURES = {
     "AUC": "auc",
     "precision": "precision",
+    "normalized": "normalized_precision",
     "success": "success_rate",
     "overlap": "mean_overlap",
     "error px": "center_error",
@@ -21,8 +22,10 @@ _MEASURES = {
 _VISIBLE = {
     "precision": "precision",
     "recall": "recall",
-    "F-score": "f_score",
     "absent recall": "absent_recall",
+    "tracking precision": "tracking_precision",
+    "tracking recall": "tracking_recall",
+    "F-score": "f_score",
 }
 
 

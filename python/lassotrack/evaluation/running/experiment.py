@@ -1,21 +1,22 @@
 """The grid of sequences, trackers, seeds and trials, and filling it in."""
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tqdm import tqdm
 
 from lassotrack.evaluation.datasets.sequence import Entry, Sequence
 from lassotrack.evaluation.running.methods import Method
 from lassotrack.evaluation.running.protocols import Trial, plan_trials
-from lassotrack.evaluation.running.results import ResultFolder
-from lassotrack.evaluation.running.runs import Outcome, Run, release
+from lassotrack.evaluation.running.results import ResultFolder, Seed
+from lassotrack.evaluation.running.runs import Outcome, Run, Track, release
 from lassotrack.evaluation.running.store import RunStore
 from lassotrack.evaluation.running.workers import Finished
-from lassotrack.evaluation.scoring.measures import Score, Track, score
 
-Seed = int | None  # None for a folder of results
+Outcomes = list[tuple[Trial, Outcome]]  # a trial comes once for each repetition
 
 
 @dataclass
@@ -26,21 +27,7 @@ class Case:
     sequence: Sequence | None = None
     problem: str = ""  # why there is no sequence
     trials: list[Trial] = field(default_factory=list)
-    outcomes: dict[tuple[str, Seed], list[Outcome]] = field(default_factory=dict)
-
-    def score(self, tracker: str, seed: Seed) -> Score | str:
-        """The score, or the reason why there is none."""
-        if self.sequence is None:
-            return self.problem
-        runs: list[tuple[Trial, Track]] = []
-        for trial, outcome in zip(self.trials, self.outcomes[tracker, seed], strict=True):
-            if isinstance(outcome, str):
-                return f"{trial.label}: {outcome}" if trial.label else outcome
-            runs.append((trial, outcome))
-        try:
-            return score(self.sequence, runs)
-        except ValueError as error:
-            return str(error)
+    outcomes: dict[tuple[str, Seed], Outcomes] = field(default_factory=dict)
 
 
 def load_case(entry: Entry, protocol: str, max_frames: int | None) -> Case:
@@ -51,11 +38,38 @@ def load_case(entry: Entry, protocol: str, max_frames: int | None) -> Case:
         return Case(entry, problem=str(error))
 
 
-def read_results(cases: Iterable[Case], tracker: str, folder: ResultFolder) -> None:
+def find_results(
+    cases: list[Case], name: str | None, path: Path, notes: list[str]
+) -> list[tuple[str, dict[Seed, ResultFolder]]]:
+    """Each tracker's folder for each seed. `path` is one tracker's, or holds several, as boxes/."""
+    runs = [(case.entry.name, trial) for case in cases for trial in case.trials]
+    own_name = Path(os.path.abspath(path)).name if name is None else name
+
+    def seeds(place: Path) -> dict[Seed, ResultFolder]:
+        folder = ResultFolder(place)
+        by_seed = folder.seed_folders(runs)
+        if not folder.holds_any(runs):
+            return by_seed
+        if by_seed:
+            notes.append(f"Read the files directly in {place}, and not its seed-N folders.")
+        return {None: folder}
+
+    if found := seeds(path):
+        return [(own_name, found)]
+    children = sorted(filter(Path.is_dir, path.iterdir()))
+    inner = [(child.name, found) for child in children if (found := seeds(child))]
+    if name is not None:
+        inner = [(name if len(inner) == 1 else f"{name}/{child}", f) for child, f in inner]
+    return inner or [(own_name, {None: ResultFolder(path)})]
+
+
+def read_results(cases: Iterable[Case], tracker: str, seed: Seed, folder: ResultFolder) -> None:
     for case in cases:
         if case.sequence is not None:
-            case.outcomes[tracker, None] = [
-                folder.read(case.entry.name, case.sequence, trial) for trial in case.trials
+            case.outcomes[tracker, seed] = [
+                (trial, outcome)
+                for trial in case.trials
+                for outcome in folder.read(case.entry.name, case.sequence, trial)
             ]
 
 
@@ -72,7 +86,7 @@ def run_methods(
     The trackers take turns on each sequence, so a change in the machine's load meets them alike.
     """
     runs: list[Run] = []
-    slots: list[tuple[list[Outcome], int]] = []
+    slots: list[tuple[Outcomes, int]] = []
     reused = 0
     for case in cases:
         if case.sequence is None:
@@ -82,14 +96,14 @@ def run_methods(
             clip = case.sequence.clip()
         except (ValueError, OSError) as error:
             for method, seed in grid:
-                case.outcomes[method.name, seed] = [str(error)] * len(case.trials)
+                case.outcomes[method.name, seed] = [(trial, str(error)) for trial in case.trials]
             continue
         for method, seed in grid:
-            outcomes = case.outcomes[method.name, seed] = ["not run"] * len(case.trials)
+            outcomes = case.outcomes[method.name, seed] = [(t, "not run") for t in case.trials]
             for index, trial in enumerate(case.trials):
                 run = Run(method, seed, clip, trial, release())
                 if track := store.load(run):
-                    outcomes[index], reused = track, reused + 1
+                    outcomes[index], reused = (trial, track), reused + 1
                 else:
                     runs.append(run)
                     slots.append((outcomes, index))
@@ -98,7 +112,7 @@ def run_methods(
     with bar, closing(carry_out(runs)) as finished:
         for position, outcome in finished:
             outcomes, index = slots[position]
-            outcomes[index] = outcome
+            outcomes[index] = runs[position].trial, outcome
             if isinstance(outcome, Track):
                 store.save(runs[position], outcome)
             bar.update(lengths[position])

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from lassotrack.evaluation.datasets.sequence import Sequence, has_box
+from lassotrack.evaluation.datasets.benchmark import has_box
+from lassotrack.evaluation.datasets.sequence import Sequence
 from lassotrack.geometry import Box
 
 PROTOCOLS = ("ope", "tre", "sre")
@@ -23,6 +24,10 @@ class Trial:
     stop: int
     box: Box
     clipped: bool = False
+
+    @property
+    def frames(self) -> slice:
+        return slice(self.start, self.stop)
 
     def first_box(self, height: int, width: int) -> Box:
         if not self.clipped:

@@ -8,14 +8,26 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import lassotrack
+from lassotrack.evaluation.datasets.benchmark import Boxes, Flags, has_box
 from lassotrack.evaluation.datasets.clips import Clip
-from lassotrack.evaluation.datasets.sequence import has_box
 from lassotrack.evaluation.running.methods import Method
 from lassotrack.evaluation.running.protocols import Trial
-from lassotrack.evaluation.scoring.measures import Track
 from lassotrack.formats.boxes import DECIMALS
+
+Values = NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """What a tracker gave on one trial: a row a frame, the first included."""
+
+    boxes: Boxes
+    visible: Flags
+    seconds: Values | None = None  # inside init or update
+
 
 # A track, or the reason why there is none.
 Outcome = Track | str

@@ -2,14 +2,13 @@
 
 import hashlib
 import io
-import os
 import zipfile
 from pathlib import Path
 
 import numpy as np
 
-from lassotrack.evaluation.running.runs import Run, code_digest
-from lassotrack.evaluation.scoring.measures import Track
+from lassotrack.evaluation.files import write_file
+from lassotrack.evaluation.running.runs import Run, Track, code_digest
 
 _FORMAT = 1
 
@@ -33,7 +32,7 @@ class RunStore:
         if (path := self._path(run)) is not None:
             buffer = io.BytesIO()
             np.savez(buffer, **vars(track))
-            replace_file(path, buffer.getvalue())
+            write_file(path, buffer.getvalue())
 
     def _path(self, run: Run) -> Path | None:
         if self._folder is None or run.method.version is None:
@@ -41,14 +40,3 @@ class RunStore:
         method = (run.method.name, run.method.version, run.seed)
         identity = (_FORMAT, run.release, code_digest(".so", ".pyd"), method, run.clip, run.trial)
         return self._folder / f"{hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]}.npz"
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """An interruption or a full disk leaves the earlier file whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        partial.write_bytes(content)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -50,7 +50,10 @@ def on_dask(runs: list[Run], address: str) -> Finished:
 
 
 def on_processes(runs: list[Run], jobs: int) -> Finished:
-    """A tracker that crashes its process costs one run; `ProcessPoolExecutor` would lose all."""
+    """A tracker that ends its process, with whatever status, costs one run.
+
+    `ProcessPoolExecutor` would lose them all, and pebble 5.2 waits for ever after `exit(0)`.
+    """
     for method in {run.method.name: run.method for run in runs}.values():
         try:
             pickle.dumps(method)

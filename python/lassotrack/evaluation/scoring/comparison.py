@@ -30,7 +30,7 @@ def paired_bootstrap(first: ArrayLike, second: ArrayLike, seed: int = 0) -> Diff
         raise ValueError(f"need two equally long lists of scores, not {a.shape} and {b.shape}")
     differences = a - b
     if a.size < _FEWEST_SEQUENCES:
-        return Difference(float(differences[0]), None, None)
+        return Difference(float(differences.mean()), None, None)
     random = np.random.default_rng(seed)
     batches = range(_RESAMPLES // _BATCH)
     means = [random.choice(differences, (_BATCH, a.size)).mean(axis=1) for _ in batches]

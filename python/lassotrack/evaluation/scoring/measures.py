@@ -1,102 +1,113 @@
-"""Scores for one sequence, by the rules of the benchmarks' own toolkits."""
+"""Scores for one sequence, by the rules of its benchmark."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lassotrack.evaluation.datasets.sequence import GOT10K, LASOT, Boxes, Flags, Sequence, has_box
+from lassotrack.evaluation.datasets.benchmark import Boxes, Flags, has_box
+from lassotrack.evaluation.datasets.sequence import Sequence
 from lassotrack.evaluation.running.protocols import Trial
+from lassotrack.evaluation.running.runs import Track, Values
+from lassotrack.evaluation.scoring.visibility import Visibility, score_visibility
 from lassotrack.geometry import iou
-
-Values = NDArray[np.float64]
 
 # MATLAB builds 0:0.05:1 from both ends, and overlaps do land exactly on these values.
 OVERLAP_THRESHOLDS = np.array([i * 0.05 if i <= 10 else 1 - (20 - i) * 0.05 for i in range(21)])
 ERROR_THRESHOLDS = np.arange(51.0)
-PRECISION_PIXELS = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Track:
-    """What a tracker gave on one trial: a row a frame, the first included."""
-
-    boxes: Boxes
-    visible: Flags
-    seconds: Values | None = None  # inside init or update
+NORMALIZED_THRESHOLDS = ERROR_THRESHOLDS / 100
+PRECISION_PLACE = 20  # where both precision curves are quoted: at 20 px, and at 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Score:
-    """One tracker and seed on one sequence, its trials pooled. The default is a failure's."""
+    """One tracker and seed on one sequence, its runs pooled. The default is a failure's."""
 
     success: Values = field(default_factory=lambda: np.zeros_like(OVERLAP_THRESHOLDS))
     precision: Values = field(default_factory=lambda: np.zeros_like(ERROR_THRESHOLDS))
+    normalized_precision: Values = field(default_factory=lambda: np.zeros_like(ERROR_THRESHOLDS))
     mean_overlap: float = 0.0
     center_error: float = np.nan
+    overlap_sum: float = 0.0
+    counted: int = 0  # the frames behind the curves
     frames: int = 0
     seconds: float = 0.0
-    # Frames counted by [the target is there, the tracker says so].
-    visibility: NDArray[np.int64] = field(default_factory=lambda: np.zeros((2, 2), np.int64))
+    visibility: Visibility = field(default_factory=Visibility)
 
 
 def scored_boxes(sequence: Sequence, trial: Trial, track: Track) -> Boxes:
-    """A row with no box repeats the row before, and then the first row becomes the truth."""
-    boxes, present = track.boxes.copy(), has_box(track.boxes)
-    if not present[0]:
+    """The first row becomes the truth. A row with no box repeats the row before, or is NaN."""
+    boxes = np.where(has_box(track.boxes)[:, None], track.boxes, np.nan)
+    own = has_box(boxes) | ~sequence.rules.repeats[trial.frames]
+    if not has_box(boxes[:1]):
         boxes[0] = sequence.truth[trial.start]
-    boxes = boxes[np.maximum.accumulate(np.where(present, np.arange(len(boxes)), 0))]
+    boxes = boxes[np.maximum.accumulate(np.where(own, np.arange(len(boxes)), 0))]
     boxes[0] = sequence.truth[trial.start]
     return boxes
 
 
-def frame_errors(sequence: Sequence, trial: Trial, track: Track) -> tuple[Values, Values]:
-    """Each frame's overlap and centre error, with NaN where the truth is not valid."""
-    valid = sequence.valid[trial.start : trial.stop]
-    truth = sequence.truth[trial.start : trial.stop][valid]
-    boxes = scored_boxes(sequence, trial, track)[valid]
-    overlaps, errors = np.full((2, len(valid)), np.nan)
-    with np.errstate(over="ignore", invalid="ignore"):  # a tracker that diverges gives huge boxes
-        offsets = boxes[:, :2] + boxes[:, 2:] / 2 - (truth[:, :2] + truth[:, 2:] / 2)
-        errors[valid] = np.sqrt((offsets**2).sum(axis=1))
-        if sequence.image_size:
-            boxes, truth = _bounded(boxes, sequence), _bounded(truth, sequence)
-        overlaps[valid] = np.minimum(np.nan_to_num(iou(boxes, truth)), 1)
-    return overlaps, errors
+def frame_overlaps(sequence: Sequence, trial: Trial, boxes: Boxes) -> Values:
+    """Each frame's IoU: 0 where there is no box, and NaN where the truth is not valid."""
+    overlaps = _overlaps(sequence, trial, boxes)
+    return np.where(sequence.valid[trial.frames], overlaps, np.nan)
+
+
+def counted_frames(sequence: Sequence, trial: Trial) -> Flags:
+    counted = sequence.rules.counted[trial.frames].copy()
+    counted[0] &= sequence.benchmark.scores_first_frame
+    return counted
 
 
 def score(sequence: Sequence, runs: list[tuple[Trial, Track]]) -> Score:
-    pooled = []
-    visibility = np.zeros((2, 2), np.int64)
+    pooled, reported = [], []
     for trial, track in runs:
-        overlaps, errors = frame_errors(sequence, trial, track)
-        absent = sequence.absent[trial.start : trial.stop]
-        counted = np.ones(len(overlaps), bool)
-        if sequence.benchmark is GOT10K:
-            counted = ~np.isnan(overlaps)
-            counted[0] = False
-        # A frame with no valid truth fails success and passes precision, but LaSOT fails its
-        # absent frames on both.
-        excused = np.isnan(overlaps) & ~(absent & (sequence.benchmark is LASOT))
-        pooled.append(np.array([overlaps, errors, excused])[:, counted])
-        np.add.at(visibility, ((~absent[1:]).astype(int), track.visible[1:].astype(int)), 1)
-    overlaps, errors, excused = np.concatenate(pooled, axis=1)
-    valid = ~np.isnan(overlaps)
-    if not valid.any():
+        boxes = scored_boxes(sequence, trial, track)
+        overlaps = _overlaps(sequence, trial, boxes)
+        measured = np.vstack([overlaps, _center_errors(sequence, trial, boxes)])
+        measured[:, ~sequence.valid[trial.frames]] = np.nan
+        excused = sequence.rules.excused[trial.frames]
+        pooled.append(np.vstack([measured, excused])[:, counted_frames(sequence, trial)])
+        reported.append(np.array([~sequence.absent[trial.frames], track.visible, overlaps])[:, 1:])
+    overlaps, errors, normalized, excused = np.concatenate(pooled, axis=1)
+    if np.isnan(overlaps).all():
         raise ValueError("no frame has a valid box to score against")
+    present, visible, visible_overlaps = np.concatenate(reported, axis=1)
+    known_errors = errors[~np.isnan(errors)]
     return Score(
         success=(overlaps[:, None] > OVERLAP_THRESHOLDS).mean(axis=0),
-        precision=((errors[:, None] <= ERROR_THRESHOLDS) | (excused[:, None] > 0)).mean(axis=0),
-        mean_overlap=float(overlaps[valid].mean()),
-        center_error=float(errors[valid].mean()),
+        precision=_precision(errors, ERROR_THRESHOLDS, excused > 0),
+        normalized_precision=_precision(normalized, NORMALIZED_THRESHOLDS, excused > 0),
+        mean_overlap=float(np.nanmean(overlaps)),
+        center_error=float(known_errors.mean()) if len(known_errors) else np.nan,
+        overlap_sum=float(np.nansum(overlaps)),
+        counted=len(overlaps),
         frames=sum(len(track.boxes) for _, track in runs),
         seconds=sum(float(track.seconds.sum()) for _, track in runs if track.seconds is not None),
-        visibility=visibility,
+        visibility=score_visibility(present > 0, visible > 0, visible_overlaps),
     )
 
 
-def _bounded(boxes: Boxes, sequence: Sequence) -> Boxes:
-    """GOT-10k's clipping, in its files' coordinates: the corner moves in, and then the size."""
-    size = np.array(sequence.image_size)
-    corner = np.clip(boxes[:, :2] + sequence.benchmark.origin, 0, size)
-    return np.hstack([corner, np.clip(boxes[:, 2:], 0, size - corner)])
+@np.errstate(all="ignore")  # a tracker that diverges gives huge boxes
+def _overlaps(sequence: Sequence, trial: Trial, boxes: Boxes) -> Values:
+    bounded = sequence.benchmark.bounded
+    overlaps = np.nan_to_num(iou(bounded(boxes), bounded(sequence.truth[trial.frames])))
+    # Rounding can lift a fractional box's IoU with itself above 1, the last threshold. The MATLAB
+    # toolkits do not clip it, so others' figures include that for the first frame, which is the
+    # truth in every run. Clipping the rest keeps a perfect run within that one frame of 20/21.
+    overlaps[1:] = np.minimum(overlaps[1:], 1)
+    return overlaps
+
+
+@np.errstate(all="ignore")
+def _center_errors(sequence: Sequence, trial: Trial, boxes: Boxes) -> Values:
+    """In pixels, and in units of the true width and height (Müller et al., ECCV 2018).
+
+    The arithmetic is that of LaSOT's toolkit, because errors do land exactly on its thresholds.
+    """
+    truth, origin = sequence.truth[trial.frames], sequence.benchmark.origin
+    found, true = (b[:, :2] + origin + (b[:, 2:] - 1) / 2 for b in (boxes, truth))
+    offsets = np.array([found - true, found / truth[:, 2:] - true / truth[:, 2:]])
+    return np.asarray(np.sqrt((offsets**2).sum(axis=2)))
+
+
+def _precision(errors: Values, thresholds: Values, excused: Flags) -> Values:
+    return np.asarray(((errors[:, None] <= thresholds) | excused[:, None]).mean(axis=0))

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from lassotrack.evaluation.datasets.sequence import GOT10K
-from lassotrack.evaluation.running.experiment import Case, Seed
-from lassotrack.evaluation.scoring.measures import PRECISION_PIXELS, Score
+from lassotrack.evaluation.running.experiment import Case
+from lassotrack.evaluation.running.results import Seed
+from lassotrack.evaluation.scoring.measures import PRECISION_PLACE, Score, counted_frames, score
+from lassotrack.evaluation.scoring.visibility import visibility_measures
 
 Summary = dict[str, Any]
 
 SUMMARY_FORMAT = 1
-MEANS = ("auc", "precision", "success_rate", "mean_overlap", "center_error")
 
 _HALF, _THREE_QUARTERS = 10, 15  # places in the success curve
 
@@ -25,85 +25,104 @@ def summarise(cases: list[Case], tracker: str, seeds: Sequence[Seed]) -> Summary
     for case in cases:
         row = scores[case.entry.name] = []
         for seed in seeds:
-            found = case.score(tracker, seed)
-            row.append(Score() if isinstance(found, str) else found)
+            found = _score(case, tracker, seed)
+            row.append(_failure(case) if isinstance(found, str) else found)
             if isinstance(found, str):
                 failed.setdefault(case.entry.name, f"seed {seed}: " * (len(seeds) > 1) + found)
+    benchmarks = [case.sequence.benchmark for case in cases if case.sequence]
+    normalized = all(benchmark.reports_normalized_precision for benchmark in benchmarks)
+
+    def measures(rows: list[list[Score]], curves: bool = False) -> Summary:
+        return _measures(rows, normalized) | (_curves(rows, normalized) if curves else {})
+
     rows = list(scores.values())
-    summary = {**_measures(rows), **_curves(rows), "failed": failed}
-    if {case.sequence.benchmark for case in cases if case.sequence} == {GOT10K}:
-        summary |= _got10k_measures(cases, rows)
+    summary = {**measures(rows, curves=True), "failed": failed}
+    if all(benchmark.reports_pooled_frames for benchmark in benchmarks):
+        summary |= _pooled([found for row in rows for found in row])
     if failed and (whole := [row for name, row in scores.items() if name not in failed]):
-        summary["completed"] = _measures(whole)
+        summary["completed"] = measures(whole)
     if len(seeds) > 1:
         summary["per_seed"] = {
-            str(seed): _measures([[row[place]] for row in rows]) for place, seed in enumerate(seeds)
+            str(seed): measures([[row[place]] for row in rows]) for place, seed in enumerate(seeds)
         }
     summary["attributes"] = {}
     for attribute in sorted({name for case in cases for name in case.entry.attributes}):
         chosen = [scores[case.entry.name] for case in cases if attribute in case.entry.attributes]
-        summary["attributes"][attribute] = _measures(chosen) | _curves(chosen)
-    summary["sequences"] = {name: _measures([row]) for name, row in scores.items()}
+        summary["attributes"][attribute] = measures(chosen, curves=True)
+    summary["sequences"] = {name: measures([row]) for name, row in scores.items()}
     return summary
 
 
-def _measures(rows: list[list[Score]]) -> Summary:
+def _score(case: Case, tracker: str, seed: Seed) -> Score | str:
+    """The score, or the reason why there is none."""
+    if case.sequence is None:
+        return case.problem
+    runs = []
+    for trial, outcome in case.outcomes[tracker, seed]:
+        if isinstance(outcome, str):
+            return f"{trial.label}: {outcome}" if trial.label else outcome
+        runs.append((trial, outcome))
+    try:
+        return score(case.sequence, runs)
+    except ValueError as error:
+        return str(error)
+
+
+def _failure(case: Case) -> Score:
+    """Its frames keep their weight where frames are pooled."""
+    if case.sequence is None:
+        return Score()
+    return Score(counted=sum(int(counted_frames(case.sequence, t).sum()) for t in case.trials))
+
+
+def _measures(rows: list[list[Score]], normalized: bool) -> Summary:
     """`rows` holds a row a sequence and a column a seed."""
-    per_seed = np.array([[_means(score) for score in row] for row in rows]).mean(axis=0)
-    scores = [score for row in rows for score in row]
+    means = [[_means(found, normalized) for found in row] for row in rows]
+    per_seed = np.array([[[*named.values()] for named in row] for row in means]).mean(axis=0)
+    scores = [found for row in rows for found in row]
     frames, seconds = sum(s.frames for s in scores), sum(s.seconds for s in scores)
     measures = {
-        **_named(per_seed.mean(axis=0)),
+        **_named(list(means[0][0]), per_seed.mean(axis=0)),
         "fps": frames / seconds if seconds else None,
         "frames": frames,
         "sequence_count": len(rows),
     }
     if len(per_seed) > 1:
         with np.errstate(invalid="ignore"):
-            measures["std"] = _named(per_seed.std(axis=0, ddof=1))
-    counts = np.sum([score.visibility for score in scores], axis=0)
-    (found_absent, false_visible), (missed, found) = counts
-    if found_absent + false_visible:
-        measures["visible"] = {
-            "precision": _ratio(found, found + false_visible),
-            "recall": _ratio(found, found + missed),
-            "f_score": _ratio(2 * found, 2 * found + false_visible + missed),
-            "absent_recall": _ratio(found_absent, found_absent + false_visible),
-        }
+            measures["std"] = _named(list(means[0][0]), per_seed.std(axis=0, ddof=1))
+    if visible := visibility_measures([s.visibility for s in scores]):
+        measures["visible"] = visible
     return measures
 
 
-def _means(score: Score) -> list[float]:
-    auc, precision = score.success.mean(), score.precision[PRECISION_PIXELS]
-    return [auc, precision, score.success[_HALF], score.mean_overlap, score.center_error]
+def _means(found: Score, normalized: bool) -> dict[str, float]:
+    means = {
+        "auc": found.success.mean(),
+        "precision": found.precision[PRECISION_PLACE],
+        "success_rate": found.success[_HALF],
+        "mean_overlap": found.mean_overlap,
+        "center_error": found.center_error,
+    }
+    if normalized:
+        means["normalized_precision"] = found.normalized_precision[PRECISION_PLACE]
+    return means
 
 
-def _named(values: Any) -> Summary:
+def _named(names: list[str], values: Any) -> Summary:
     """JSON has no NaN, which is the centre error of a sequence that failed."""
-    pairs = zip(MEANS, values.tolist(), strict=True)
+    pairs = zip(names, values.tolist(), strict=True)
     return {name: value if math.isfinite(value) else None for name, value in pairs}
 
 
-def _curves(rows: list[list[Score]]) -> Summary:
-    scores = [score for row in rows for score in row]
+def _curves(rows: list[list[Score]], normalized: bool) -> Summary:
     return {
-        "success_curve": np.mean([score.success for score in scores], axis=0).tolist(),
-        "precision_curve": np.mean([score.precision for score in scores], axis=0).tolist(),
+        f"{kind}_curve": np.mean([getattr(s, kind) for row in rows for s in row], axis=0).tolist()
+        for kind in ("success", "precision", *["normalized_precision"] * normalized)
     }
 
 
-def _got10k_measures(cases: list[Case], rows: list[list[Score]]) -> Summary:
-    """GOT-10k pools frames where the others average sequences. Failed frames count as 0."""
-    totals, frames = np.zeros(3), 0
-    for case, row in zip(cases, rows, strict=True):
-        if case.sequence is not None:
-            valid = case.sequence.valid
-            count = sum(int(valid[trial.start + 1 : trial.stop].sum()) for trial in case.trials)
-            for score in row:
-                values = [score.mean_overlap, *score.success[[_HALF, _THREE_QUARTERS]]]
-                totals, frames = totals + count * np.array(values), frames + count
-    return dict(zip(("ao", "sr50", "sr75"), (totals / max(frames, 1)).tolist(), strict=True))
-
-
-def _ratio(part: float, whole: float) -> float:
-    return float(part / whole) if whole else 0.0
+def _pooled(scores: list[Score]) -> Summary:
+    """Means over the frames of all sequences and repetitions, not over sequences."""
+    sums = [[s.overlap_sum, *s.counted * s.success[[_HALF, _THREE_QUARTERS]]] for s in scores]
+    means = np.sum(sums, axis=0) / max(sum(s.counted for s in scores), 1)
+    return _named(["ao", "sr50", "sr75"], means)

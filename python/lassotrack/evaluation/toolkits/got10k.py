@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lassotrack.evaluation.files import folder_name
 from lassotrack.evaluation.running.methods import parse_method
-from lassotrack.evaluation.running.results import folder_name
-from lassotrack.evaluation.scoring.measures import Values
+from lassotrack.evaluation.running.runs import Values
 from lassotrack.media import open_source
 from lassotrack.media.source import Image, StrPath
 from lassotrack.trackers import DEFAULT_METHOD
