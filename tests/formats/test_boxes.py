@@ -100,6 +100,8 @@ def test_blank_rows_are_frames_only_when_the_count_says_so(tmp_path):
 def test_written_boxes_read_back(tmp_path_factory, boxes):
     found = read(tmp_path_factory.mktemp("boxes"), format_boxes(boxes, 1), 1)
     np.testing.assert_allclose(found, boxes, atol=1e-4)
+    titled = read(tmp_path_factory.mktemp("boxes"), "Boxes\n" + format_boxes(boxes, 1), 1)
+    np.testing.assert_equal(titled, found)
 
 
 def test_origin_moves_the_corner_only():

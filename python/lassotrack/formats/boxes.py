@@ -12,6 +12,8 @@ from lassotrack.formats.table import Table
 
 DECIMALS = 4
 
+_NUMBER = r"(?:-?\d+(?:\.\d+)?|NaN|nan)"
+_CLEAN_ROW = re.compile(rf"{_NUMBER}([,\t ]){_NUMBER}\1{_NUMBER}\1{_NUMBER}", re.ASCII)
 _MASK = re.compile(r'[\s"]*m(?=-?\d+[\s,;|"]+-?\d)', re.IGNORECASE)
 
 
@@ -27,13 +29,11 @@ def read_boxes(
     table = Table(path)
     if vot:
         _replace_masks(table)
-    records = table.records(("x", "y", "w", "h"))
-    rows = table.numeric_rows((1, 4, 8) if vot else (4,)) if records is None else list(records)
-    boxes = np.array([_as_box(values) for values in table.numbers(rows)]).reshape(-1, 4)
-    if rows and records is None and len(table.lines) == frames:
-        with_gaps = np.full((len(table.lines), 4), np.nan)
-        with_gaps[[row.line - 1 for row in rows]] = boxes
-        boxes = with_gaps
+    if all(map(_CLEAN_ROW.fullmatch, table.lines)):  # as programs write it: much the quickest
+        numbers = " ".join(table.lines).replace(",", " ").split()
+        boxes = np.array(numbers, dtype=np.float64).reshape(-1, 4)
+    else:
+        boxes = _read_any_table(table, vot, frames)
     boxes[:, :2] -= origin
     return boxes
 
@@ -43,6 +43,17 @@ def format_boxes(boxes: ArrayLike, origin: int = 0) -> str:
     shifted = np.asarray(boxes, dtype=np.float64).reshape(-1, 4) + np.array([origin, origin, 0, 0])
     lines = (",".join(_format(value) for value in box) for box in shifted.tolist())
     return "".join(line + "\n" for line in lines)
+
+
+def _read_any_table(table: Table, vot: bool, frames: int | None) -> NDArray[np.float64]:
+    records = table.records(("x", "y", "w", "h"))
+    rows = table.numeric_rows((1, 4, 8) if vot else (4,)) if records is None else list(records)
+    boxes = np.array([_as_box(values) for values in table.numbers(rows)]).reshape(-1, 4)
+    if rows and records is None and len(table.lines) == frames:
+        with_gaps = np.full((len(table.lines), 4), np.nan)
+        with_gaps[[row.line - 1 for row in rows]] = boxes
+        return with_gaps
+    return boxes
 
 
 def _replace_masks(table: Table) -> None:
