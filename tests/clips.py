@@ -39,19 +39,22 @@ def squares(count, lanes=1, hidden=(), size=(96, 64)):
         yield image
 
 
-def write_video(path, images, *, codec="libx264", options=None, millis=None, muxing=None):
+def write_video(
+    path, images, *, codec="libx264", options=None, millis=None, muxing=None, pixels=None
+):
     """25 frames a second, or at the times `millis`; by default with B-frames and short GOPs."""
     if options is None:
         options = {"x264-params": "keyint=12:scenecut=0:bframes=3:b-adapt=0:threads=1"}
     with av.open(f"file:{path}", "w", options=muxing or {}) as container:
         stream = container.add_stream(codec, rate=25, options=options)
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        context = stream.codec_context
+        context.pix_fmt = pixels or ("yuvj420p" if codec == "mjpeg" else "yuv420p")
         if millis is not None:
-            stream.codec_context.time_base = Fraction(1, 1000)
+            context.time_base = Fraction(1, 1000)
         for index, image in enumerate(images):
             if index == 0:
-                stream.height, stream.width = image.shape[:2]
-            frame = av.VideoFrame.from_ndarray(image, format="bgr24")
+                context.height, context.width = image.shape[:2]
+            frame = av.VideoFrame.from_ndarray(image, "bgr24" if image.itemsize == 1 else "bgr48le")
             frame.pts = index if millis is None else int(millis[index])
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))

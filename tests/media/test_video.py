@@ -1,6 +1,7 @@
 import shutil
 import struct
 import subprocess
+import sys
 
 import av
 import numpy as np
@@ -116,6 +117,106 @@ def test_a_transport_stream_cut_between_packets_gives_no_wrong_number(tmp_path):
             noticed += 1
         assert [number_of(frame.image) for frame in frames] == list(range(len(frames)))
     assert noticed > 25
+
+
+@pytest.mark.parametrize("dropped", range(54, 59))
+def test_a_frame_that_the_camera_dropped_is_no_truncation(tmp_path, dropped):
+    millis = 40 * np.delete(np.arange(COUNT), dropped)
+    images = map(numbered_image, range(COUNT - 1))
+    path = write_video(tmp_path / "a.ts", images, millis=millis)
+    assert [number_of(frame.image) for frame in open_source(path).frames()] == [*range(COUNT - 1)]
+
+
+@pytest.mark.parametrize("name", [name for name in KINDS if name != "raw.h264"])
+def test_a_blank_stretch_shifts_no_number(tmp_path, name):
+    path = make(tmp_path, name)
+    data, times = path.read_bytes(), [frame.time for frame in open_source(path).frames()]
+    for start in range(len(data) // 4, len(data) * 3 // 4, len(data) // 14):
+        path.write_bytes(data[:start] + bytes(4096) + data[start + 4096 :])
+        frames = []
+        try:
+            frames.extend(open_source(path).frames())
+            assert len(frames) == COUNT
+        except DamagedSource as damage:
+            assert damage.frame == len(frames)  # noqa: PT017
+        assert [frame.time for frame in frames] == times[: len(frames)]
+
+
+def test_packets_lost_from_a_transport_stream_shift_no_number(tmp_path):
+    path = write_video(
+        tmp_path / "a.ts",
+        map(numbered_image, range(COUNT)),
+        codec="libx265",
+        options={"preset": "ultrafast", "x265-params": "log-level=none:pools=none"},
+    )
+    with av.open(path) as container:
+        places = [packet.pos for packet in container.demux(video=0)]
+    data, frames = path.read_bytes(), []
+    path.write_bytes(data[: places[30]] + data[places[31] :])
+    with pytest.raises(DamagedSource, match="pictures are missing"):
+        frames.extend(open_source(path).frames())
+    assert [number_of(frame.image) for frame in frames] == list(range(max(len(frames), 25)))
+
+
+@pytest.mark.parametrize("name", ["jpeg.avi", "plain.mp4", "open-gop.mkv", "vp9.webm"])
+def test_a_bad_first_picture_is_not_passed_over(tmp_path, name):
+    path = make(tmp_path, name)
+    with av.open(path) as container:
+        first = bytes(next(container.demux(video=0)))
+    path.write_bytes(path.read_bytes().replace(first, bytes(len(first)), 1))
+    with pytest.raises(ValueError, match=r"damaged at frame 0|not a readable video"):
+        open_source(path)
+
+
+def test_a_recording_may_begin_between_key_frames(tmp_path):
+    path = make(tmp_path, "plain.ts")
+    with av.open(path) as container:
+        start = [packet.pos for packet in container.demux(video=0)][5]
+    path.write_bytes(path.read_bytes()[start:])
+    assert [number_of(frame.image) for frame in open_source(path).frames()] == [*range(12, COUNT)]
+
+
+@pytest.mark.parametrize("matrix", ["YCgCo", "ICtCp"])
+def test_an_unusual_colour_matrix_is_read_or_named(tmp_path, matrix):
+    options = {"x264-params": f"colormatrix={matrix}"}
+    path = write_video(tmp_path / "odd.mkv", [numbered_image(5)], options=options)
+    try:
+        assert number_of(open_source(path).frame(0).image) == 5
+    except ValueError as error:
+        assert f"odd.mkv has its colours in {matrix}" in str(error)  # noqa: PT017
+
+
+def test_tags_that_are_not_utf8(tmp_path):
+    path = make(tmp_path, "one-key.mkv")
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert open_source(path).length() == COUNT
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="fork is safe only on Linux")
+def test_a_forked_child_reads_what_its_parent_has_opened(tmp_path):
+    path = write_video(tmp_path / "a.mp4", [numbered_image(5, (640, 480))] * 3)
+    program = """
+import os, signal, sys
+from lassotrack.media import open_source
+source = open_source(sys.argv[1])
+source.frame(1)
+if os.fork() == 0:
+    signal.alarm(30)
+    os._exit(source.frame(2).index + open_source(sys.argv[1]).length())
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program, path], text=True) == "5\n"
+
+
+def test_a_given_rate_overrules_the_timestamps(tmp_path):
+    source = open_source(make(tmp_path, "uneven.mkv"), fps=200)
+    assert [frame.time for frame in source.backwards(0, 3)] == [0.01, 0.005, 0]
+
+
+def test_chosen_frames_are_picked(tmp_path):
+    source, wanted = open_source(make(tmp_path, "plain.ts")), [0, 1, 13, 14, 50, 59]
+    for _ in ("before the key frames are known", "and after"):
+        assert [number_of(frame.image) for frame in source.pick(wanted)] == wanted
 
 
 def test_a_trailer_after_the_video_is_no_damage(tmp_path):

@@ -1,15 +1,18 @@
-"""The PyAV side of reading video: opening safely, noticing damage, and turning pictures upright."""
+"""The PyAV side of reading video: opening it safely, and stopping where it is damaged."""
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 import av
-import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 
 from lassotrack.base.checks import MAX_FRAME_SIDE
-from lassotrack.media.source import Image, check_size
+from lassotrack.media.losses import Accounts, ByHoles, ByIndex, Continuity, Packet
+from lassotrack.media.source import check_size
+from lassotrack.media.structure import Structure
+from lassotrack.media.transport import ByCounters
 
 # Playlists and scripts make FFmpeg open other files or addresses, and the text-art demuxers
 # would show any text file as a video.
@@ -21,31 +24,42 @@ _OPEN_OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": ",".join(sorted(av.formats_available - _REFUSED_DEMUXERS)),
 }
+# By default FFmpeg studies five seconds of a stream before it gives the first frame.
+_PIPE_OPTIONS = {"analyzeduration": "100000"}
+# PyAV before 19 fails on tags that are not UTF-8 without this argument, and 19 fails with it.
+_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__[:2]) < 19 else {}
+
+_CONTINUITY = {"mpegts": ByCounters, "avi": ByIndex, "mpeg": ByHoles}
+_TRUNCATED, _LOST = "the file is truncated", "pictures are missing"
 
 
 class Damage(Exception):
     """The stream cannot be decoded any further."""
 
 
-def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
-    """Open a local file, whatever its name looks like. The caller closes the container."""
+def open_video(source: Any, name: str) -> tuple[InputContainer, av.VideoStream]:
+    """Open a Path, whatever it looks like, or an object with `read`. The caller closes it."""
+    is_file = isinstance(source, Path)
     try:
         container = av.open(
-            f"file:{path.absolute()}", container_options=_OPEN_OPTIONS, metadata_errors="replace"
+            f"file:{source.absolute()}" if is_file else source,
+            "r",
+            container_options=_OPEN_OPTIONS | ({} if is_file else _PIPE_OPTIONS),
+            **_TAGS,
         )
     except PermissionError as error:
-        raise PermissionError(error.errno, error.strerror, str(path)) from None
+        raise PermissionError(error.errno, error.strerror, name) from None
     except av.FFmpegError:
         raise ValueError(
-            f"{path} is not a readable video: it is of another kind, or cut off before its index"
+            f"{name} is not a readable video: it is of another kind, or cut off before its index"
         ) from None
     try:
         cover = av.stream.Disposition.attached_pic
         streams = [stream for stream in container.streams.video if not stream.disposition & cover]
         if not streams or streams[0].codec_context is None:
-            raise ValueError(f"{path} holds no video that can be decoded")
+            raise ValueError(f"{name} holds no video that can be decoded")
         context = streams[0].codec_context
-        check_size(str(path), context.width, context.height)
+        check_size(name, context.width, context.height)
     except ValueError:
         container.close()
         raise
@@ -56,32 +70,39 @@ def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
 
 
 def decode(
-    container: InputContainer, stream: av.VideoStream, truncated: bool
+    container: InputContainer, stream: av.VideoStream, structure: Structure | None
 ) -> Iterator[av.VideoFrame]:
-    """Sound pictures in display order from the container's position, and then perhaps `Damage`."""
+    """Sound pictures in display order from the container's position, and then perhaps `Damage`.
+
+    `structure` is that of the file, or None for a pipe.
+    """
     last: av.VideoFrame | None = None
-    step = 0
-    # A transport stream cut between two of its packets looks whole. At a steady frame rate, the cut
-    # shows as a gap among the last pictures, and those after it would get wrong numbers.
-    steady_transport = container.format.name == "mpegts"
+    step, steady = 0, True
+    kind = container.format.name
+    continuity = _CONTINUITY.get(kind, Continuity)(stream, structure.path if structure else None)
+    accounts = Accounts(stream, kind)
     try:
-        for packet in _whole_packets(container, stream, truncated):
+        for packet in _sound_packets(container, stream, structure, continuity):
+            if packet is not None:
+                accounts.add(packet)
             try:
                 pictures = stream.decode(packet)
             except av.InvalidDataError:
-                if last is None:  # a recording may begin between two key frames
+                if last is None and accounts.excuses(packet):
                     continue
                 raise
             for picture in pictures:
                 if picture.is_corrupt:
-                    if last is None:
+                    if last is None and accounts.excuses(picture):
                         continue
                     raise Damage("a picture is corrupt")
+                if accounts.is_missing_between(last, picture):
+                    raise Damage(_LOST)
                 gap = _gap(last, picture)
-                if step and not step < 1.5 * gap < 2.25 * step:
-                    if steady_transport and packet is None:
-                        raise Damage("the file is truncated")
-                    steady_transport = False
+                if last is not None and step and not step < 1.5 * gap < 2.25 * step:
+                    if steady and packet is None and continuity.is_cut_between(last, picture):
+                        raise Damage(_TRUNCATED)
+                    steady = False
                 step, last = gap, picture
                 yield picture
     except (av.FFmpegError, EOFError) as error:
@@ -94,22 +115,39 @@ def decode(
         raise Damage(getattr(error, "strerror", None) or str(error)) from None
 
 
-def _whole_packets(
-    container: InputContainer, stream: av.VideoStream, truncated: bool
-) -> Iterator["av.Packet[av.VideoStream] | None"]:
-    """The stream's packets and then None, which flushes a decoder, or EOFError if it is cut off."""
+def _sound_packets(
+    container: InputContainer,
+    stream: av.VideoStream,
+    structure: Structure | None,
+    continuity: Continuity,
+) -> Iterator["Packet | None"]:
+    """The stream's packets and then None, which flushes a decoder, or EOFError at a break."""
+    truncated = structure is not None and structure.truncated
+    # A transport stream does not say how long a picture is, so its last one may be partial.
+    ends_badly = truncated and isinstance(continuity, ByCounters)
     held = None
-    for packet in container.demux(stream):
-        if packet.size:
+    with structure.path.open("rb") if structure else nullcontext() as file:
+
+        def check(position: int | None) -> None:
+            if structure and file and not structure.is_sound(file, position):
+                raise EOFError("the file's structure is broken")
+
+        for packet in container.demux(stream):
+            if not packet.size:
+                continue
+            check(packet.pos or 0)
+            if continuity.follows_a_loss(packet):
+                raise EOFError(_LOST)
             if held is not None:
                 yield held
-            held = packet
-    # A transport stream does not say how long a picture is, so its last one may be partial.
-    partial = truncated and container.format.name == "mpegts"
-    if held is not None and not (held.is_corrupt or partial):
-        yield held
-    if truncated or (held is not None and held.is_corrupt):
-        raise EOFError("the file is truncated")
+            held = packet if packet.is_corrupt or ends_badly else None
+            if held is None:
+                yield packet
+        if truncated or held is not None:
+            raise EOFError(_TRUNCATED)
+        check(None)
+        if continuity.ends_early():
+            raise EOFError(_LOST)
     yield None
 
 
@@ -124,26 +162,3 @@ def _gap(before: av.VideoFrame | None, after: av.VideoFrame) -> int:
     if before is None or before.pts is None or after.pts is None:
         return 0
     return after.pts - before.pts
-
-
-class Upright:
-    """Turns pictures into BGR arrays as a player shows them: rotated, mirrored, and of one size."""
-
-    def __init__(self, first: av.VideoFrame) -> None:
-        # Only the first picture is sure to carry the display matrix. It sends the stored point
-        # (x, y) to (a·x + c·y, b·x + d·y).
-        matrix = first.side_data.get("DISPLAYMATRIX")
-        a, b, c, d = 1, 0, 0, 1
-        if matrix is not None:
-            a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
-        self.transposed = abs(b) > abs(a)
-        across, down = (c, b) if self.transposed else (a, d)
-        self._steps = (-1 if down < 0 else 1), (-1 if across < 0 else 1)
-        self._size = first.width, first.height
-        self._reformatter = VideoReformatter()
-
-    def __call__(self, picture: av.VideoFrame) -> Image:
-        image = self._reformatter.reformat(picture, *self._size, "bgr24").to_ndarray()
-        if self.transposed:
-            image = image.transpose(1, 0, 2)
-        return np.ascontiguousarray(image[:: self._steps[0], :: self._steps[1]])

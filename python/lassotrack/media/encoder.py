@@ -11,6 +11,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from lassotrack.media.source import Image
 
 _TICK = Fraction(1, 90_000)
+_MAX_RATE = 1 / _TICK
 _BT709 = 1  # FFmpeg's number for it as a matrix, as primaries and as a transfer curve
 
 
@@ -18,13 +19,14 @@ class Encoder:
     """Encodes BGR uint8 images at the times given: yuv420p, with the index at the front."""
 
     def __init__(self, path: Path, rate: Fraction, pixel_aspect: Fraction = Fraction(1)) -> None:
+        rate = min(rate, _MAX_RATE)
         self._container = av.open(
             f"file:{path.absolute()}", "w", format="mp4", options={"movflags": "+faststart"}
         )
         # Without B-frames, packets leave in display order, and uneven timing survives exactly.
         options = {"preset": "veryfast", "crf": "20", "bf": "0", "rc-lookahead": "4"}
         self._stream = self._container.add_stream("libx264", rate=rate, options=options)
-        context = self._stream.codec_context
+        context = self._context = self._stream.codec_context
         context.pix_fmt, context.sample_aspect_ratio = "yuv420p", pixel_aspect
         context.time_base = self._stream.time_base = _TICK
         context.colorspace = context.color_primaries = context.color_trc = _BT709
@@ -41,15 +43,16 @@ class Encoder:
         if height % 2 or width % 2:  # yuv420p needs even sides; padding keeps coordinates
             image = np.pad(image, ((0, height % 2), (0, width % 2), (0, 0)), mode="edge")
         if not self.count:
-            self._stream.height, self._stream.width = image.shape[:2]
+            self._context.height, self._context.width = image.shape[:2]
             self._origin = time
         picture = self._reformatter.reformat(
             av.VideoFrame.from_ndarray(image, format="bgr24"),
-            self._stream.width,
-            self._stream.height,
+            self._context.width,
+            self._context.height,
             "yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
+            threads=1,  # more would hang a child that is forked meanwhile
         )
         self._stamp = max(round((time - self._origin) / _TICK), self._stamp + 1)
         picture.pts, picture.time_base = self._stamp, _TICK
@@ -71,7 +74,7 @@ class Encoder:
         try:
             packets = self._stream.encode(picture)
         except av.FFmpegError as error:
-            size = f"{self._stream.width}x{self._stream.height}"
+            size = f"{self._context.width}x{self._context.height}"
             raise ValueError(f"cannot encode {size} video as H.264: {error.strerror}") from None
         for packet in packets:
             packet.duration = self._duration  # the muxer uses it only for the last frame

@@ -1,22 +1,34 @@
 """A sequence of image files."""
 
-import re
-from collections.abc import Sequence
+import functools
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lassotrack.media.depth import to_unit_range, value_range
+from lassotrack.media.order import in_numeric_order
 from lassotrack.media.source import (
+    DEFAULT_RATE,
     DamagedSource,
     Frame,
     Frames,
+    Image,
     Source,
     StrPath,
     check_range,
-    check_size,
 )
 
+if TYPE_CHECKING:
+    from lassotrack.media.stills import Still
+
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+
+_RANGE_SAMPLES = 100
+_TIFF_MAGIC = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
 
 
 def is_image(path: Path) -> bool:
@@ -24,79 +36,114 @@ def is_image(path: Path) -> bool:
 
 
 def list_images(folder: StrPath) -> list[Path]:
-    """The images directly in `folder`, without hidden files, in natural order: 2.jpg, 10.JPG."""
-    images = [
-        path
-        for path in Path(folder).iterdir()
-        if is_image(path) and not path.name.startswith(".") and not path.is_dir()
-    ]
-    return sorted(images, key=_natural_key)
-
-
-def _natural_key(path: Path) -> tuple[list[str | int], str]:
-    # Splitting on a group puts text at even places and digits at odd ones, so types line up.
-    parts = re.split(r"(\d+)", path.stem.casefold())
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)], path.name
+    """The images directly in `folder`, without hidden files, in numeric order: 2.jpg, 10.JPG."""
+    return in_numeric_order(
+        [
+            path
+            for path in Path(folder).iterdir()
+            if is_image(path) and not path.name.startswith(".") and not path.is_dir()
+        ]
+    )
 
 
 class ImageSource(Source):
-    """Image files as frames, turned as their EXIF data says, at the default rate."""
+    """Image files as frames, turned as their EXIF data says. Each page of a TIFF is a frame."""
 
-    def __init__(self, images: Sequence[Path], folder: Path | None = None) -> None:
+    def __init__(
+        self, images: Sequence[Path], folder: Path | None = None, rate: Fraction | None = None
+    ) -> None:
         if not images:
             kinds = " ".join(sorted(SUFFIXES))
             raise ValueError(f"{folder or 'the list of paths'} holds no images ({kinds})")
-        self._images = tuple(images)
+        self.images = tuple(images)
+        self._pages = [(path, page) for path in images for page in _pages(path)]
         self.name = str(folder or (images[0] if len(images) == 1 else images[0].parent))
-        self.paths = (*images, folder) if folder else self._images
-        self.estimated_length = len(images)
+        self.paths = (*images, folder) if folder else self.images
+        self.rate = rate or DEFAULT_RATE
+        self.estimated_length = len(self._pages)
 
     def frames(self, start: int = 0, stop: int | None = None) -> Frames:
         check_range(start, stop)
-        for index in range(len(self._images))[start:stop]:
-            yield self._read(index)
+        yield from self.pick(range(len(self._pages))[start:stop])
 
     def backwards(self, start: int, stop: int) -> Frames:
         check_range(start, stop)
-        for index in reversed(range(len(self._images))[start:stop]):
-            yield self._read(index)
+        yield from self.pick(range(len(self._pages))[start:stop][::-1])
 
-    def _read(self, index: int) -> Frame:
-        import cv2
+    def pick(self, indices: Sequence[int]) -> Frames:
+        for index, image in self._read(indices):
+            if image.dtype not in (np.uint8, np.uint16):
+                image = to_unit_range(image, *self._value_range)
+            if image.shape[2:] != (3,):
+                image = np.atleast_3d(image).repeat(3, axis=2)
+            yield Frame(index, float(index / self.rate), np.ascontiguousarray(image))
 
-        path = self._images[index]
-        data = path.read_bytes() if path.is_file() else b""
-        check_size(str(path), *_declared_size(data))
-        try:
-            # Unlike imread, this opens any path on any system and rejects a truncated JPEG.
-            image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
-        except cv2.error:
-            image = None
-        if image is None:
-            raise DamagedSource(f"{path} (frame {index}) is not a readable image", index)
-        check_size(str(path), image.shape[1], image.shape[0])
-        return Frame(index, float(index / self.rate), image)
+    def _read(self, indices: Iterable[int]) -> Iterator[tuple[int, Image]]:
+        from lassotrack.media.stills import Unsupported
+
+        for path, same_file in itertools.groupby(indices, lambda index: self._pages[index][0]):
+            still = None
+            try:
+                for index in same_file:
+                    try:
+                        still = still or _open(path)
+                        image = still.read(self._pages[index][1])
+                    except (Unsupported, MemoryError, PermissionError):
+                        raise
+                    except Exception as error:  # decoders raise many kinds for a damaged file
+                        message = f"{path} (frame {index}) is not a readable image"
+                        raise DamagedSource(message, index) from error
+                    yield index, image
+            finally:
+                if still is not None:
+                    still.close()
+
+    @functools.cached_property
+    def _value_range(self) -> tuple[float, float]:
+        """The values that become 0 and 1 in float, signed and 32-bit images, for all frames."""
+        count = len(self._pages)
+        indices = np.linspace(0, count - 1, min(count, _RANGE_SAMPLES)).round().astype(int).tolist()
+        ranges: list[tuple[float, float]] = []
+        while len(ranges) < len(indices):
+            try:
+                for _, image in self._read(indices[len(ranges) :]):
+                    ranges.append(value_range(image, reach=8))
+            except ValueError:  # reported when the run gets there
+                ranges.append((np.inf, -np.inf))
+        low, high = min(low for low, _ in ranges), max(high for _, high in ranges)
+        is_picture = low >= 0 and high <= 1 and high - low > 0.3
+        return (0.0, 1.0) if is_picture or low > high else (low, high)
 
 
-def single_image(path: Path) -> ImageSource:
-    """One frame. A TIFF stack or an animation is refused: all but its first would be ignored."""
-    import cv2
-
-    source = ImageSource([path])
-    source.frame(0)  # refuses a damaged or oversized file
-    _, pictures = cv2.imdecodemulti(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR, range=(0, 2))
-    if len(pictures) > 1:
-        raise ValueError(f"{path} holds several pictures: save them as a folder of images")
-    return source
+def _is_tiff(path: Path) -> bool:
+    if path.suffix.lower() not in (".tif", ".tiff") or not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) in _TIFF_MAGIC
 
 
-def _declared_size(data: bytes) -> tuple[int, int]:
-    """Width and height from a PNG or JPEG header, else zeros: a small file can be a huge image."""
-    if data.startswith(b"\x89PNG"):
-        return int.from_bytes(data[16:20]), int.from_bytes(data[20:24])
-    place = 2 if data.startswith(b"\xff\xd8") else len(data)
-    while len(segment := data[place : place + 9]) == 9 and segment[0] == 0xFF:
-        if segment[1] in (0xC0, 0xC1, 0xC2):  # start of frame
-            return int.from_bytes(segment[7:]), int.from_bytes(segment[5:7])
-        place += 2 + int.from_bytes(segment[2:4])
-    return 0, 0
+def _open(path: Path) -> "Still":
+    from lassotrack.media.stills import Still
+
+    if not path.is_file():  # a pipe would block
+        raise FileNotFoundError(path)
+    if not _is_tiff(path):
+        return Still(path)
+    from lassotrack.media.tiff import Tiff
+
+    return Tiff(path)
+
+
+def _pages(path: Path) -> list[int]:
+    if not _is_tiff(path):
+        return [0]
+    from lassotrack.media.stills import Unsupported
+    from lassotrack.media.tiff import Tiff
+
+    try:
+        with Tiff(path) as tiff:
+            return tiff.pages()
+    except Unsupported:
+        raise
+    except Exception:  # reported when the run gets there
+        return [0]

@@ -2,14 +2,14 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from lassotrack.base.checks import MAX_FRAME_SIDE
+from lassotrack.base.checks import MAX_FRAME_SIDE, check_real
 
 StrPath = str | os.PathLike[str]
 Image = NDArray[Any]
@@ -38,7 +38,10 @@ class DamagedSource(ValueError):
 
 
 class Source(ABC):
-    """A sequence of frames. Files give BGR uint8 images, and hold nothing open between reads."""
+    """A sequence of frames. Files give H×W×3 BGR images, and hold nothing open between reads.
+
+    The images are uint8, or as deep as the file is: uint16, or float32 from 0 to 1.
+    """
 
     name: str
     #: The files and folders read, which no output may replace.
@@ -49,7 +52,10 @@ class Source(ABC):
     estimated_length: int | None = None
     #: Width over height of a displayed pixel.
     pixel_aspect: Fraction = Fraction(1)
-    #: Called for each frame that is decoded only to reach a later one. It may raise to give up.
+    #: No frame can be read a second time.
+    forwards_only = False
+    #: Called for each frame that is decoded only to reach a later one, and while a pipe is
+    #: silent. It may raise to give up.
     on_skip: Callable[[], None] | None = None
 
     @abstractmethod
@@ -59,6 +65,10 @@ class Source(ABC):
     @abstractmethod
     def backwards(self, start: int, stop: int) -> Frames:
         """The same frames as `frames(start, stop)`, last first, in bounded memory."""
+
+    def pick(self, indices: Sequence[int]) -> Frames:
+        """The frames with these numbers, which ascend."""
+        yield from map(self.frame, indices)
 
     def length(self) -> int | None:
         """The exact number of frames, which can take a pass over the source; None for a stream."""
@@ -75,6 +85,11 @@ class Source(ABC):
         length = self.length()
         extent = f"its {length} frames are 0 to {length - 1}" if length else "it is empty"
         return ValueError(f"{self.name} has no frame {index}: {extent}")
+
+
+def check_rate(rate: float | Fraction) -> Fraction:
+    check_real("the frame rate", rate, 0.001, 1e7)
+    return Fraction(rate if isinstance(rate, Fraction) else float(rate)).limit_denominator(1001)
 
 
 def check_range(start: int, stop: int | None) -> None:

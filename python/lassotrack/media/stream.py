@@ -1,12 +1,19 @@
 """Frames from an iterable, which can be read only once."""
 
-import math
 from collections.abc import Iterable, Sized
 from fractions import Fraction
 
 import numpy as np
 
-from lassotrack.media.source import DEFAULT_RATE, Frame, Frames, Image, Source, check_range
+from lassotrack.media.source import (
+    DEFAULT_RATE,
+    Frame,
+    Frames,
+    Image,
+    Source,
+    check_range,
+    check_rate,
+)
 from lassotrack.media.spool import Spool
 
 
@@ -19,10 +26,8 @@ class StreamSource(Source):
     def __init__(
         self, images: Iterable[Image | Frame], rate: float | Fraction = DEFAULT_RATE
     ) -> None:
-        if not (math.isfinite(rate) and rate >= 0.001):
-            raise ValueError(f"rate must be at least 0.001 frames a second, not {rate}")
         self.name = "the sequence of frames"
-        self.rate = Fraction(rate).limit_denominator(1001)
+        self.rate = check_rate(rate)
         self.estimated_length = len(images) if isinstance(images, Sized) else None
         self._images = iter(images)
         self._count = 0
@@ -51,6 +56,8 @@ class StreamSource(Source):
                 self._spool.add(frame)
             if frame.index >= start:
                 yield frame
+            elif self.on_skip is not None:
+                self.on_skip()
 
     def backwards(self, start: int, stop: int) -> Frames:
         check_range(start, stop)

@@ -8,19 +8,20 @@ noted key frames, and recognise the picture they land on before they count from 
 import bisect
 import itertools
 import math
-import zlib
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
 
-from lassotrack.media.decoding import Damage, Upright, decode, open_video
-from lassotrack.media.source import DEFAULT_RATE, DamagedSource, Frame, Frames, Source, check_range
+from lassotrack.media.decoding import Damage, decode, open_video
+from lassotrack.media.pictures import Clock, Converter, identity
+from lassotrack.media.source import DamagedSource, Frame, Frames, Source, check_range
 from lassotrack.media.spool import Spool
-from lassotrack.media.truncation import is_truncated
+from lassotrack.media.structure import Structure
 
 # Reading backwards decodes a block forwards and hands it out reversed, and every block costs a
 # decode from the key frame before it. Past _MAX_PASSES blocks from one, larger blocks go to disk.
@@ -34,44 +35,43 @@ _Numbered = Iterator[tuple[int, av.VideoFrame]]
 class VideoSource(Source):
     """The first video stream of a local file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, rate: Fraction | None = None) -> None:
         self.name, self.paths, self._path = str(path), (path,), path
         self._times = array("d")
-        self._time_offset = 0.0
         self._keys: list[tuple[int, int]] = []  # (frame number, timestamp)
-        self._numbers: dict[tuple[int | None, int], int] = {}  # by _identity of a key frame
-        container, stream = open_video(path)
+        self._numbers: dict[tuple[int | None, int], int] = {}  # by the identity of a key frame
+        container, stream = open_video(path, self.name)
         with container:
-            self._truncated = is_truncated(path, container.format.name)
-            # AVI stores no display times, and those that FFmpeg guesses are out of order.
-            self._timed_by_dts = container.format.name == "avi"
-            self.rate = stream.average_rate or stream.guessed_rate or DEFAULT_RATE
+            self._structure = Structure(path, container.format.name)
+            self._clock = Clock(container, stream, rate)
+            self.rate = self._clock.rate
             seconds = (container.duration or 0) / av.time_base
-            self.estimated_length = stream.frames or max(round(seconds * self.rate), 0) or None
+            expected = round(seconds * (stream.average_rate or stream.guessed_rate or self.rate))
+            self.estimated_length = stream.frames or max(expected, 0) or None
             try:
-                first = next(decode(container, stream, self._truncated))
-            except (Damage, StopIteration):
-                raise DamagedSource(f"{path} is damaged at frame 0: no frame is whole") from None
-            self._upright = Upright(first)
-            self._time_base = float(stream.time_base or 0)
-            self._shape = self._upright(first).shape
-            if aspect := stream.sample_aspect_ratio:
-                self.pixel_aspect = 1 / aspect if self._upright.transposed else aspect
+                first = next(decode(container, stream, self._structure))
+            except (Damage, StopIteration) as damage:
+                cause = str(damage) or "no frame is whole"
+                raise DamagedSource(f"{path} is damaged at frame 0: {cause}") from None
+            self._convert = Converter(self.name, stream, first)
+            self.pixel_aspect = self._convert.pixel_aspect
+            image = self._convert(first)
+            self._shape, self._dtype = image.shape, image.dtype
 
     def frames(self, start: int = 0, stop: int | None = None) -> Frames:
         check_range(start, stop)
         for index, picture in self._pictures(start, stop):
-            yield Frame(index, self._times[index], self._upright(picture))
+            yield Frame(index, self._times[index], self._convert(picture))
 
     def backwards(self, start: int, stop: int) -> Frames:
         check_range(start, stop)
         self._scan(stop)
         stop = min(stop, len(self._times))
-        frame_bytes = math.prod(self._shape)
+        frame_bytes = math.prod(self._shape) * self._dtype.itemsize
         in_memory = max(min(_MEMORY_BLOCK_BYTES // frame_bytes, _MEMORY_BLOCK_FRAMES), 1)
         on_disk = max(_DISK_BLOCK_BYTES // frame_bytes, 1)
         # One allocation for all blocks: a frame at a time, the heap would fragment and grow.
-        block = np.empty((in_memory, *self._shape), np.uint8)
+        block = np.empty((in_memory, *self._shape), self._dtype)
         while stop > start:
             place = self._keys_up_to(stop - 1)
             key = self._keys[place - 1][0] if place else 0
@@ -88,6 +88,21 @@ class VideoSource(Source):
                         spool.add(frame)
                     yield from map(spool.get, reversed(range(first, stop)))
             stop = first
+
+    def pick(self, indices: Sequence[int]) -> Frames:
+        """In one pass, except that it seeks wherever a key frame is known on the way."""
+        place = 0
+        while place < len(indices):
+            for index, picture in self._pictures(indices[place], None):
+                if index == indices[place]:
+                    yield Frame(index, self._times[index], self._convert(picture))
+                    place += 1
+                    if place == len(indices):
+                        return
+                    if self._keys_up_to(indices[place]) > self._keys_up_to(index + 1):
+                        break
+            else:
+                raise self.missing(indices[place])
 
     def length(self) -> int:
         self._scan(None)
@@ -108,9 +123,9 @@ class VideoSource(Source):
         place, retreat = self._keys_up_to(start) - 1, 1
         while True:
             index = -1
-            container, stream = open_video(self._path)
+            container, stream = open_video(self._path, self.name)
             with container:
-                pictures = decode(container, stream, self._truncated)
+                pictures = decode(container, stream, self._structure)
                 numbered: _Numbered | None = enumerate(pictures)
                 if place > 0:
                     numbered = None
@@ -141,30 +156,17 @@ class VideoSource(Source):
     def _recognise(self, pictures: Iterator[av.VideoFrame], limit: int) -> _Numbered | None:
         """Number the pictures from the next key frame, if it is a known one up to `limit`."""
         key = next((picture for picture in pictures if picture.key_frame), None)
-        index = None if key is None else self._numbers.get(_identity(key))
+        index = None if key is None else self._numbers.get(identity(key))
         if key is None or index is None or index > limit:
             return None
         return enumerate(itertools.chain([key], pictures), index)
 
     def _note(self, picture: av.VideoFrame) -> None:
         index = len(self._times)
-        stamp = picture.dts if self._timed_by_dts else picture.pts
-        time = self._times[-1] + 1 / self.rate if index else 0.0
-        if stamp is not None:
-            seconds = stamp * self._time_base
-            if index and seconds + self._time_offset > self._times[-1]:
-                time = seconds + self._time_offset
-            else:  # the first frame, or a clock that restarts where two recordings were joined
-                self._time_offset = time - seconds
-        self._times.append(time)
+        self._times.append(self._clock(picture))
         if self.estimated_length is not None:
             self.estimated_length = max(self.estimated_length, index + 1)
         if picture.key_frame and picture.pts is not None:
             self._keys.append((index, picture.pts))
-            if self._numbers.setdefault(identity := _identity(picture), index) != index:
-                self._numbers[identity] = 1 << 62  # seen twice, so it tells no place
-
-
-def _identity(picture: av.VideoFrame) -> tuple[int | None, int]:
-    """The timestamp and a checksum of the picture: timestamps alone can repeat."""
-    return picture.pts, zlib.crc32(picture.to_ndarray(format="gray").tobytes())
+            if self._numbers.setdefault(known := identity(picture), index) != index:
+                self._numbers[known] = 1 << 62  # seen twice, so it tells no place
