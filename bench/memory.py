@@ -42,7 +42,7 @@ def film(path: Path, size: tuple[int, int], length: int) -> list[list[float]]:
     import av
     import cv2
 
-    from lassotrack.media import scene
+    from lassotrack.demo import scene
     from lassotrack.media.source import Image
 
     shots = list(itertools.islice(scene.render(), LOOP // 2))

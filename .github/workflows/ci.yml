@@ -16,5 +16,8 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          # The last is the default; .ci/run looks for the other on the PATH.
+          python-version: |
+            3.14
+            3.11
       - run: .ci/run

@@ -12,8 +12,9 @@ import cv2
 import numpy as np
 import pytest
 
+from lassotrack.demo import scene
 from lassotrack.geometry import iou
-from lassotrack.media import open_source, scene
+from lassotrack.media import open_source
 
 
 def blocks(language, page="annotating"):

@@ -2,7 +2,7 @@ import numpy as np
 
 from lassotrack.formats.rows import Row
 from lassotrack.geometry import box_corners
-from lassotrack.pipeline.drawing import draw
+from lassotrack.pipeline.drawing import Painter
 
 
 def row(id, box, visible):
@@ -12,7 +12,7 @@ def row(id, box, visible):
 def test_a_neighbour_does_not_cover_a_caption():
     image, ids = np.zeros((160, 240, 3), np.uint8), ["left", "right"]
     left, right = row("left", (40, 50, 20, 60), False), row("right", (70, 55, 20, 60), True)
-    alone, together = draw(image, [left], ids), draw(image, [left, right], ids)
+    alone, together = Painter(ids)(image, 0, [left]), Painter(ids)(image, 0, [left, right])
     assert alone[:50].any()
     assert np.array_equal(alone[:50], together[:50])
     assert together[118:128, 72:100].any()

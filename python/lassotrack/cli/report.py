@@ -15,9 +15,9 @@ _BAR = "{l_bar}{bar}| {elapsed}<{remaining}, {rate_fmt}"
 
 
 @contextmanager
-def progress_bar(hidden: bool = False, title: str | None = None) -> Iterator[Progress]:
+def progress_bar(hidden: bool = False) -> Iterator[Progress]:
     """A bar that shows only on a terminal, and leaves no trace."""
-    with tqdm(desc=title, unit=" frames", leave=False, disable=hidden or None) as bar:
+    with tqdm(unit=" frames", leave=False, disable=hidden or None) as bar:
 
         def show(done: int, total: int | None) -> None:
             bar.total, bar.bar_format = total, _BAR if total else None

@@ -7,6 +7,7 @@ import click
 
 from lassotrack.geometry import Box
 from lassotrack.media import Frame, Source
+from lassotrack.media.depth import Display
 
 _INSTEAD = "read the box off the frame in any image viewer, and pass --box X,Y,W,H --at FRAME"
 _HELP = "Drag a box around each object.  Enter: track   Backspace: undo   Esc: cancel"
@@ -49,7 +50,9 @@ class _Picker:
         self._axes = axes = figure.add_axes((0.02, 0.02, 0.96, 0.91))
         height, width = frame.image.shape[:2]
         # This extent puts pixel edges, not centres, on whole numbers, as boxes have them.
-        axes.imshow(frame.image[..., ::-1], extent=(0, width, height, 0), aspect=1 / aspect)
+        axes.imshow(
+            Display()(frame.image)[..., ::-1], extent=(0, width, height, 0), aspect=1 / aspect
+        )
         axes.set_autoscale_on(False)
         axes.set_axis_off()
         axes.set_title(_HELP)

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 from lassotrack.geometry import Box
 
+#: Under this confidence a visible object is doubtful.
+SURE = 0.7
+
 
 @dataclass(frozen=True, slots=True)
 class Row:
@@ -28,6 +31,10 @@ class Row:
     corners: NDArray[np.float64] = field(compare=False, repr=False)
     #: The box was given, not tracked.
     keyframe: bool = False
+
+    @property
+    def sure(self) -> bool:
+        return self.visible and self.confidence >= SURE
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,16 @@
 """Rows drawn on their frame."""
 
+import itertools
+import math
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from lassotrack.formats.rows import Row
+from lassotrack.geometry import Box
+from lassotrack.media.depth import Display
 from lassotrack.media.source import Image
-from lassotrack.pipeline.review import DOUBTFUL
-
-Colour = tuple[int, int, int]
+from lassotrack.pipeline.lettering import Colour, caption
 
 # BGR. Red is kept for lost targets.
 _PALETTE: list[Colour] = [
@@ -22,77 +23,87 @@ _PALETTE: list[Colour] = [
     (255, 165, 160),
     (235, 235, 235),
 ]
-_LOST: Colour = (95, 95, 255)
-_INK: Colour = (20, 20, 20)
-_FONT = cv2.FONT_HERSHEY_SIMPLEX
-_SUBPIXEL_BITS = 4
+LOST: Colour = (95, 95, 255)
+INK: Colour = (20, 20, 20)
+WHITE: Colour = (255, 255, 255)
 _MAX_NAME = 24
 
 
-def draw(image: Image, rows: Sequence[Row], ids: Sequence[str]) -> Image:
-    """A BGR uint8 copy of `image` with the rows and the frame number. `ids` fixes the colours."""
-    canvas = _as_bgr8(image)
-    scale = max(1.0, max(canvas.shape[:2]) / 720)
-    colours = {name: _PALETTE[place % len(_PALETTE)] for place, name in enumerate(ids)}
-    painted = [(row, colours[row.id] if row.visible else _LOST) for row in rows]
-    for row, colour in painted:
-        _outline(canvas, row, colour, round(1.6 * scale))
-    tags, bottom = _Tags(canvas, scale), canvas.shape[0]
-    for row, colour in painted:
-        x, y, _, h = row.box
-        tags.add(_caption(row), x, y - scale, y + h + scale, colour, _INK)
-    tags.add(f"frame {rows[0].frame}", 0, bottom, bottom, _INK, (255, 255, 255))
-    return canvas
+class Painter:
+    """Draws on the frames of one source. `ids` fixes the colours."""
+
+    def __init__(self, ids: Sequence[str]) -> None:
+        self._colours = dict(zip(ids, itertools.cycle(_PALETTE)))
+        self._display = Display()
+
+    def __call__(self, image: Image, index: int, rows: Sequence[Row]) -> Image:
+        """A BGR uint8 copy of `image`, with the rows and the frame number."""
+        canvas = self._display(image)
+        scale = max(1.0, max(canvas.shape[:2]) / 720)
+        painted = [(row, self._colours[row.id] if row.visible else LOST) for row in rows]
+        for row, colour in painted:
+            outline(canvas, row.box, colour, round(2.8 * scale), dashed=not row.visible)
+        tags, bottom, size = _Tags(canvas), canvas.shape[0], round(12 * scale)
+        for row, colour in painted:
+            x, y, _, h = row.box
+            tags.add(caption(_words(row), size, colour, INK), x - scale, y, y + h)
+        tags.add(caption(["frame ", *str(index)], size, INK, WHITE), 0, bottom, bottom)
+        return canvas
 
 
-def _caption(row: Row) -> str:
+def _words(row: Row) -> list[str]:
     name = row.id if len(row.id) <= _MAX_NAME else row.id[: _MAX_NAME - 3] + "..."
     if row.keyframe:
-        return f"{name}: keyframe"
-    if not row.visible:
-        return f"{name}: lost {row.confidence:.2f}"
-    return f"{name}: {row.confidence:.2f}{' ?' if row.confidence < DOUBTFUL else ''}"
+        return [name, ": keyframe"]
+    state = ": " if row.visible else ": lost "
+    return [name, state, *f"{row.confidence:.2f}", *[" ?"] * (row.visible and not row.sure)]
 
 
-def _outline(canvas: Image, row: Row, colour: Colour, thickness: int) -> None:
-    """The rotated box, solid while the target is held and dashed while it is lost."""
-    corners = np.clip(row.corners, -1e5, 1e5) - 0.5  # OpenCV's integers are pixel centres
-    for start, end in zip(corners, np.roll(corners, -1, axis=0), strict=True):
-        dashes = 1 if row.visible else int(np.clip(np.hypot(*(end - start)) / 7 / thickness, 2, 60))
-        points = np.linspace(start, end, 2 * dashes) * (1 << _SUBPIXEL_BITS)
-        lines = list(points.round().astype(np.int32).reshape(dashes, 2, 2))
-        cv2.polylines(canvas, lines, False, colour, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
+def outline(canvas: Image, box: Box, colour: Colour, width: int, dashed: bool = False) -> None:
+    """Lines centred on the box's edges. They are smoothed, so that a slow box does not jerk."""
+    x, y, w, h = box
+    dash, paint = 3 * width if dashed else 0, np.array(colour, np.float32)
+    for edge in (y, y + h):
+        _line(canvas, edge, x, x + w, width, dash, paint)
+    for edge in (x, x + w):
+        _line(canvas.swapaxes(0, 1), edge, y, y + h, width, dash, paint)
+
+
+def _line(
+    canvas: Image, level: float, start: float, stop: float, width: int, dash: int, paint: Image
+) -> None:
+    """A horizontal line, which covers each row of pixels by their share in it."""
+    top, bottom = level - width / 2, level + width / 2
+    rows = range(max(math.floor(top), 0), min(math.ceil(bottom), canvas.shape[0]))
+    left, right = max(round(start - width / 2), 0), min(round(stop + width / 2), canvas.shape[1])
+    if not rows or left >= right:
+        return
+    shares = [min(row + 1, bottom) - max(row, top) for row in rows]
+    cover = np.array(shares, np.float32)[:, None, None]
+    if dash:
+        dashes = max(round((stop - start) / dash / 2), 1) * 2 + 1  # odd, to draw both corners
+        along = (np.arange(left, right) - start) / max(stop - start, 1e-6) * dashes
+        cover = cover * (along.clip(0, dashes - 1) % 2 < 1)[:, None]
+    region = canvas[rows.start : rows.stop, left:right]
+    region[:] = region + cover * (paint - region)
 
 
 class _Tags:
     """Captions that stay in the frame, and off each other where they can."""
 
-    def __init__(self, canvas: Image, scale: float) -> None:
-        self._canvas, self._scale = canvas, scale
+    def __init__(self, canvas: Image) -> None:
+        self._canvas = canvas
         self._covered = np.zeros(canvas.shape[:2], bool)
 
-    def add(
-        self, text: str, left: float, top: float, bottom: float, paper: Colour, ink: Colour
-    ) -> None:
-        """Write above a box's `top`, or under its `bottom` if there is more room there."""
-        canvas, scale = self._canvas, self._scale
-        size, weight, margin = 0.42 * scale, round(scale), round(3 * scale)
-        (width, height), _ = cv2.getTextSize(text, _FONT, size, weight)
-        width, height = width + 2 * margin, height + 2 * margin
-        x = int(max(min(left, canvas.shape[1] - width), 0))
+    def add(self, tag: Image, left: float, top: float, bottom: float) -> None:
+        """Put it above a box's `top`, or under its `bottom` if there is more room there."""
+        canvas = self._canvas
+        tag = tag[: canvas.shape[0], : canvas.shape[1]]
+        height, width = tag.shape[:2]
+        x = round(max(min(left, canvas.shape[1] - width), 0))
         wanted = (top - height, bottom) if top >= height else (bottom,)
-        places = [int(max(min(y, canvas.shape[0] - height), 0)) for y in wanted]
-        y = min(places, key=lambda y: self._covered[y : y + height, x : x + width].sum())
-        self._covered[y : y + height, x : x + width] = True
-        cv2.rectangle(canvas, (x, y), (x + width, y + height), paper, cv2.FILLED)
-        origin = x + margin, y + height - margin - weight
-        cv2.putText(canvas, text, origin, _FONT, size, ink, weight, cv2.LINE_AA)
-
-
-def _as_bgr8(image: Image) -> Image:
-    image = np.atleast_3d(image)[..., :3]
-    if image.dtype.kind == "f":
-        image = np.nan_to_num(image).clip(0, 1) * 255 + 0.5
-    elif image.dtype.itemsize == 2:
-        image = image >> 8
-    return np.array(np.broadcast_to(image, (*image.shape[:2], 3)), np.uint8, order="C")
+        rows = [round(max(min(y, canvas.shape[0] - height), 0)) for y in wanted]
+        places = [np.s_[y : y + height, x : x + width] for y in rows]
+        place = min(places, key=lambda place: np.count_nonzero(self._covered[place]))
+        self._covered[place] = True
+        canvas[place] = tag

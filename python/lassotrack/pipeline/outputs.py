@@ -88,10 +88,11 @@ class RowsOutput:
 class OverlayOutput:
     def __init__(self, target: StrPath, source: Source, ids: Sequence[str]) -> None:
         from lassotrack.media.encoder import Encoder
+        from lassotrack.pipeline.drawing import Painter
 
         self._file = Staged(Path(target))
         self._encoder = Encoder(self._file.working, source.rate, source.pixel_aspect)
-        self._ids = ids
+        self._paint = Painter(ids)
 
     @staticmethod
     def check_name(target: StrPath) -> Path:
@@ -104,10 +105,8 @@ class OverlayOutput:
         return self._encoder.count
 
     def write(self, rows: Sequence[Row], frame: Frame) -> None:
-        from lassotrack.pipeline.drawing import draw
-
         with naming(self._file.path):
-            self._encoder.add(draw(frame.image, rows, self._ids), frame.time)
+            self._encoder.add(self._paint(frame.image, frame.index, rows), frame.time)
 
     def finish(self) -> None:
         with naming(self._file.path):

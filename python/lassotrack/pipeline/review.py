@@ -5,9 +5,6 @@ from dataclasses import dataclass
 
 from lassotrack.formats.rows import Row
 
-#: Under this confidence a held target is doubtful.
-DOUBTFUL = 0.7
-
 # Stretches this few frames apart are one, and a doubt shorter than this is a flicker.
 _MAX_GAP, _MIN_DOUBT = 5, 3
 
@@ -34,7 +31,7 @@ class Review:
     def add(self, rows: Iterable[Row]) -> None:
         for row in rows:
             stretches = self._stretches.setdefault(row.id, [])
-            if row.visible and row.confidence >= DOUBTFUL:
+            if row.sure:
                 continue
             if not stretches or row.frame - stretches[-1].last > _MAX_GAP + 1:
                 stretches.append(Stretch(row.id, row.frame, row.frame))
