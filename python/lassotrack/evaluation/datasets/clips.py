@@ -64,14 +64,12 @@ def locate_clip(folder: Path, rows: int, *, skip: int = 0, numbers: range | None
     if len(media) > 1:
         raise ValueError(f"{folder} holds several videos: {', '.join(p.name for p in media)}")
     path = media[0].resolve()
-    if path.is_dir():
-        files = list_images(path)
+    source, files = open_source(path), list_images(path) if path.is_dir() else [path]
+    # A video's header that agrees is trusted until the run, which counts for itself.
+    length = rows if source.estimated_length == rows else source.length() or 0
+    found = list(range(1, length + 1))
+    if path.is_dir() and length == len(files):  # and not TIFF stacks, whose pages have no names
         found = [int(file.stem) if file.stem.isdecimal() else -1 for file in files]
-    else:
-        files, source = [path], open_source(path)
-        # A header that agrees is trusted until the run, which counts for itself.
-        length = rows if source.estimated_length == rows else source.length() or 0
-        found = list(range(1, length + 1))
     if len(found) == rows:
         return Clip(path, skip, rows - skip, _stamp(files), is_whole=True)
     if numbers and numbers[0] in found:

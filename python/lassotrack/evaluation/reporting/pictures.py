@@ -11,6 +11,7 @@ from PIL import Image
 
 from lassotrack.evaluation.datasets.benchmark import Boxes, has_box
 from lassotrack.evaluation.datasets.sequence import Sequence
+from lassotrack.media.depth import Display
 
 _WIDTH = 240
 
@@ -26,11 +27,12 @@ def pictures(sequence: Sequence, wanted: list[tuple[int, Boxes]]) -> list[Pictur
     found: list[Picture] = []
     if not wanted:
         return found
+    display = Display()
     with suppress(ValueError, OSError):
         images = sequence.clip().pick(frame for frame, _ in wanted)
         for image, (_, boxes) in zip(images, wanted, strict=True):
             x, y, w, h = view = _view(boxes[has_box(boxes)], np.array(image.shape[1::-1]))
-            crop = Image.fromarray(image[y : y + h, x : x + w, ::-1])
+            crop = Image.fromarray(display(image)[y : y + h, x : x + w, ::-1])
             jpeg = io.BytesIO()
             crop.resize((_WIDTH, max(round(_WIDTH * h / w), 1))).save(jpeg, "JPEG", quality=75)
             text = base64.b64encode(jpeg.getvalue()).decode()

@@ -16,6 +16,8 @@ from lassotrack.evaluation.datasets.clips import Clip
 from lassotrack.evaluation.running.methods import Method
 from lassotrack.evaluation.running.protocols import Trial
 from lassotrack.formats.boxes import DECIMALS
+from lassotrack.media.depth import Display
+from lassotrack.trackers import Tracker
 
 Values = NDArray[np.float64]
 
@@ -67,14 +69,18 @@ def execute(run: Run) -> Outcome:
     place = ""
     try:
         tracker = run.method.create(run.seed)
+        display = Display()
         for row, frame in enumerate(run.clip.frames(trial.start, trial.stop)):
             place = f"frame {trial.start + row}: "
+            image = frame.image
+            if image.dtype != np.uint8 and not isinstance(tracker, Tracker):
+                image = display(image)  # others' trackers are promised 8 bits
             if row == 0:
-                boxes[0] = box = trial.first_box(*frame.image.shape[:2])
+                boxes[0] = box = trial.first_box(*image.shape[:2])
                 if type(tracker).__module__ == "cv2":  # its trackers refuse floats
                     box = (round(box[0]), round(box[1]), round(box[2]), round(box[3]))
             began = time.perf_counter()
-            answer = tracker.update(frame.image) if row else tracker.init(frame.image, box)
+            answer = tracker.update(image) if row else tracker.init(image, box)
             seconds[row] = time.perf_counter() - began
             if row:
                 boxes[row], visible[row] = _read_answer(answer)
