@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -53,6 +54,28 @@ def test_boxes_add_to_a_keyframe_file(tmp_path, capsys):
     assert {row["id"] for row in read(capsys.readouterr().out)} == {"1", "2"}
     assert main(["track", "clip.mkv", "--keyframes", "keys.csv", "-o", "keys.csv"]) == 2
     assert "would overwrite the input keys.csv" in capsys.readouterr().err
+
+
+def test_labels_rate_and_numbering(tmp_path, capsys):
+    two = [*BOX, "--box", "54,36,16,16", "--id", "ann", "--id", "bo", "--end", "1"]
+    for labels, expected in ((["p"], "pp"), (["p", "q"], "pq")):
+        flags = [word for label in labels for word in ("--label", label)]
+        assert main(["track", "clip.mkv", *two, *flags, "--fps", "1/2"]) == 0
+        rows = read(capsys.readouterr().out)[2:]
+        assert [(row["time"], row["label"]) for row in rows] == [("2", each) for each in expected]
+    assert main(["track", "clip.mkv", *two, "-o", "a.txt"]) == 0
+    assert "Track numbers: 1 = ann, 2 = bo\n" in capsys.readouterr().err
+    assert main(["track", "clip.mkv", "--keyframes", "a.txt", "--label", "p", "--end", "1"]) == 0
+    assert {row["label"] for row in read(capsys.readouterr().out)} == {"p"}
+
+
+def test_running_out_of_memory_is_one_line(monkeypatch, capsys):
+    def exhausted(*_):
+        raise MemoryError
+
+    monkeypatch.setattr("lassotrack.MultiTracker.add", exhausted)
+    assert main(["track", "clip.mkv", *BOX, "-o", "a.csv"]) == 2
+    assert re.fullmatch(r".*out of memory.*; kept 1 rows .*\n", capsys.readouterr().err)
 
 
 def test_method_seed_and_options_reach_the_tracker(capsys):
@@ -110,6 +133,16 @@ def test_formats(tmp_path, flags, files, opening):
         ("clip.mkv --box 1,1,9,9 -o new/ --format csv", "new/ names a folder"),
         ("clip.mkv --box 1,1,9,9 --keyframes=", "No such file"),
         ("clip.mkv --box 1,1,9,9 --overlay out.gif", ".mp4"),
+        ("clip.mkv --box 1,1,9,9 --fps fast", "--fps 'fast'"),
+        ("clip.mkv --box 1,1,9,9 --fps 1/0", "--fps '1/0'"),
+        ("clip.mkv --box 1,1,9,9 --label a --label b", "2 --label for 1 --box"),
+        ("clip.mkv --box 1,1,9,9 --format yolo", "written to a folder"),
+        ("clip.mkv --box 1,1,9,9 --format coco -o clip.mkv", "is a file"),
+        ("clip.mkv --box 1,1,9,9 --format cvat -o a.zip", "only MOT"),
+        ("clip.mkv --box 1,1,9,9 --keep-doubtful", "only yolo and coco"),
+        ("clip.mkv --box 1,1,9,9 --sheet a.gif", ".jpg or .png"),
+        ("clip.mkv --box 1,1,9,9 --format yolo -o set --sheet no/a.jpg", "no/a.jpg: No such"),
+        ("- --select", "needs to seek"),
         ("clip.mkv --keyframes none.csv", "none.csv"),
     ],
 )
@@ -131,7 +164,7 @@ def test_a_truncated_video(tmp_path, capsys):
     )
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_keeps_the_rows_and_the_earlier_result(tmp_path, number):
     write_video(tmp_path / "long.mp4", squares(3000))
     earlier, partial = tmp_path / "boxes.csv", tmp_path / "boxes.partial.csv"
@@ -140,7 +173,7 @@ def test_an_interrupt_keeps_the_rows_and_the_earlier_result(tmp_path, number):
         [*COMMAND, "long.mp4", *BOX, "-o", "boxes.csv", "--overlay", "out.mp4"],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as process:
         while process.poll() is None and not (partial.exists() and partial.stat().st_size > 200):
             time.sleep(0.01)

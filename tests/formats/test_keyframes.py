@@ -21,7 +21,9 @@ def read(tmp_path, text):
         "frame\tid\tx\ty\twidth\theight\tnote\n0\t007\t10.5\t20\t30\t40\n"
         "12\tZoë B\t1\t2\t3\t4\ta,b",
         "frame,time,id,x,y,w,h,confidence,visible\n0,0,007,10.5,20,30,40,1,1\n"
-        "12,0.4,Zoë B,1,2,3,4,0.5,0\n12,0.4,Zoë B,1,2,3,4,0.5,0\n",
+        "12,0.4,Zoë B,1,2,3,4,0.5,1\n12,0.4,Zoë B,1,2,3,4,0.5,1\n",
+        'frame,id,x,y,w,h,note\n0,007,10.5,20,30,40,"two\nlines, 5"" apart"\n'
+        '12,Zoë B,1,2,3,4,"b" c',
     ],
 )
 def test_every_spelling_reads_as_the_clean_file(tmp_path, text):
@@ -51,11 +53,37 @@ def test_ids_stay_text(tmp_path, cell, name):
         (HEADER + "0,a,1,2,0,4\n", "line 2: box .* too small"),
         (HEADER + "0,a,1,two,3,4\n", "line 2: 'two' is not a number"),
         (HEADER + "0,a,1,2,3,4\n0,a,2,2,3,4\n", "line 3: 'a' already has .* at line 2"),
+        (HEADER + "0,a,,,,\n", "line 2: the box is empty: .* set visible to 0"),
+        ("frame,id,x,y,w,h,visible\n0,a,1,2,3,4,perhaps\n", "line 2: visible must be 1 or 0"),
+        ("frame,id,x,y,w,h,visible\n0,a,1,2,3\n", "line 2: 5 cells"),
     ],
 )
 def test_bad_input_names_its_line(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("closing", ["", '"'])
+@pytest.mark.parametrize("rows", [2, 9000])
+def test_an_unclosed_quote_does_not_swallow_rows(tmp_path, closing, rows):
+    later = "".join(f"{frame},a,1,2,3,4,a note\n" for frame in range(2, rows + 2))
+    text = f'frame,id,x,y,w,h,note\n0,a,1,2,3,4,\n1,a,1,2,3,4,"blurred\n{later[:-1]}{closing}\n'
+    with pytest.raises(ValueError, match=r"line 3: a quote .* is not closed"):
+        read(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "frame,id,x,y,w,h,label,visible\n0,a,1,2,3,4,=car,\n5,a,,,,,,0\n",
+        "Visible;Label;Frame;ID;X;Y;W;H\nTRUE;'=car;0;a;1;2;3;4\nFALSE;;5;a;;;;\n",
+        "frame id x y w h visible label\n0 a 1 2 3 4 yes =car\n5 a - - - - no\n",
+        "frame,id,x,y,w,h,visible,label\n0,a,1,2,3,4,1.0,=car\n5,a,0,0,0,0,0.0,\n",
+        "frame,id,x,y,w,h,visible,label\n0,a,1,2,3,4,1,=car\n5,a,NaN,NaN,NaN,NaN,0,\n",
+    ],
+)
+def test_labels_and_gone_rows(tmp_path, text):
+    assert read(tmp_path, text) == [Keyframe(0, "a", (1, 2, 3, 4), "=car"), Keyframe(5, "a", None)]
 
 
 def test_reading_stops_at_one_object_too_many(tmp_path):

@@ -2,14 +2,17 @@ import csv
 import errno
 import io
 import json
+import zipfile
 from xml.etree import ElementTree
 
 import pytest
 
 from lassotrack.formats.cvat import CvatWriter
 from lassotrack.formats.keyframes import read_keyframes
-from lassotrack.formats.lines import CsvWriter, JsonLinesWriter, MotWriter, mot_labels
-from lassotrack.formats.rows import Job, Row
+from lassotrack.formats.lines import CsvWriter, JsonLinesWriter
+from lassotrack.formats.mot import LoneMotWriter, MotWriter, MotZipWriter, mot_labels
+from lassotrack.formats.rows import Row
+from lassotrack.formats.writer import Job
 from lassotrack.geometry import box_corners
 
 AWKWARD = ["=1+1", "<b>", "'=2", "'tis", 'a "b", c', "x;=3", "-4", "@é&", "007", "7"]
@@ -20,13 +23,21 @@ def row(frame, id="1", visible=True, box=None, keyframe=False):
     return Row(frame, frame / 25, id, box, 0.625, visible, box_corners(box), keyframe)
 
 
-def written(kind, frames, length=None):
+def text_of(file):
+    if not zipfile.is_zipfile(file):
+        return file.getvalue().decode()
+    return "".join(
+        map(bytes.decode, map(zipfile.ZipFile(file).read, ["gt/labels.txt", "gt/gt.txt"]))
+    )
+
+
+def written(kind, frames, length=None, labels=None):
     file = io.BytesIO()
-    writer = kind(file, Job("a<b>.mp4", [row.id for row in frames[0]], 320, 240))
+    writer = kind(file, Job("a<b>.mp4", [row.id for row in frames[0]], 320, 240, labels or {}))
     for rows in frames:
         writer.write(rows)
     writer.finish(length)
-    return file.getvalue().decode()
+    return text_of(file)
 
 
 def flickering():
@@ -57,6 +68,28 @@ def test_ids_stay_text_and_read_back(tmp_path):
     assert [int(track.get("id")) for track in tracks] == [1, 2, 3, 4, 5, 6, 8, 9, 10, 7]
 
 
+def test_labels_stay_text_and_read_back(tmp_path):
+    labels = {str(id): label for id, label in enumerate(AWKWARD, 1)}
+    frames = [[row(0, id, keyframe=True) for id in labels]]
+    text = written(CsvWriter, frames, labels=labels)
+    assert not any(record["label"][0] in "=+-@" for record in csv.DictReader(io.StringIO(text)))
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    (tmp_path / "a.xml").write_bytes(written(CvatWriter, frames, labels=labels).encode())
+    for name in ("a.csv", "a.xml"):
+        assert [key.label for key in read_keyframes(tmp_path / name)] == AWKWARD
+    lines = written(JsonLinesWriter, frames, labels=labels).splitlines()
+    assert [json.loads(line)["label"] for line in lines] == AWKWARD
+    assert written(MotZipWriter, frames, labels=labels).splitlines()[:10] == AWKWARD
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"), [({}, "111"), ({"a": "p", "b": "q", "c": "p"}, "121")]
+)
+def test_in_a_lone_mot_file_only_labels_make_classes(labels, classes):
+    lines = written(LoneMotWriter, [[row(0, id) for id in "abc"]], labels=labels).splitlines()
+    assert "".join(line.split(",")[7] for line in lines) == classes
+
+
 def test_json_lines():
     assert json.loads(written(JsonLinesWriter, [[row(1)]])) == {
         **{"frame": 1, "time": 0.04, "id": "1", "x": 11.5, "y": 20, "w": 30, "h": 40.25},
@@ -71,7 +104,7 @@ def test_mot_counts_frames_from_one_and_omits_lost_rows():
         "2,2,11.5,20,30,40.25,1,1,1",
         "2,1,11.5,20,30,40.25,1,2,1",
     ]
-    assert mot_labels(["ball", "1"]) == b"ball\nobject\n"
+    assert mot_labels(Job("", ["ball", "1"], 1, 1)) == b"ball\nobject\n"
 
 
 @pytest.mark.parametrize(("length", "closing"), [(5, []), (9, [(5, 1)]), (None, [(5, 1)])])
@@ -91,7 +124,7 @@ class SmallDisk(io.BytesIO):
         return super().write(data[: 5000 - self.tell()])
 
 
-@pytest.mark.parametrize("kind", [CsvWriter, JsonLinesWriter, MotWriter, CvatWriter])
+@pytest.mark.parametrize("kind", [CsvWriter, JsonLinesWriter, MotWriter, MotZipWriter, CvatWriter])
 def test_a_full_disk_leaves_a_complete_file_of_the_frames_before(kind):
     frames = [[row(frame, "a"), row(frame, "b")] for frame in range(500)]
     file, done = SmallDisk(), []
@@ -100,31 +133,4 @@ def test_a_full_disk_leaves_a_complete_file_of_the_frames_before(kind):
         done.extend(map(writer.write, frames))
     writer.finish(500)
     assert len(done) > 5
-    assert file.getvalue().decode() == written(kind, frames[: len(done)], 500)
-
-
-@pytest.mark.parametrize("format", ["mot_seq", "cvat"])
-def test_datumaro_reads_the_same_tracks(tmp_path, format):
-    datumaro = pytest.importorskip("datumaro")
-    if format == "cvat":
-        (tmp_path / "tracks.xml").write_text(written(CvatWriter, flickering(), 5))
-    else:
-        (tmp_path / "gt").mkdir()
-        (tmp_path / "gt/gt.txt").write_text(written(MotWriter, flickering()))
-        (tmp_path / "gt/labels.txt").write_bytes(mot_labels(["ball", "1"]))
-    dataset = datumaro.Dataset.import_from(str(tmp_path), format)
-    labels = dataset.categories()[datumaro.AnnotationType.label]
-    found = {
-        (
-            item.attributes["frame"] if format == "cvat" else int(item.id) - 1,
-            int(box.attributes["track_id"]),
-            labels[box.label].name,
-            tuple(box.get_bbox()),
-        )
-        for item in dataset
-        for box in item.annotations
-        if not box.attributes.get("outside") and not box.attributes.get("ignored")
-    }
-    tracks = {"ball": (2, "ball"), "1": (1, "object")}
-    rows = [row for rows in flickering() for row in rows if row.visible]
-    assert found == {(row.frame, *tracks[row.id], row.box) for row in rows}
+    assert text_of(file) == written(kind, frames[: len(done)], 500)

@@ -5,9 +5,10 @@ import subprocess
 
 import av
 import numpy as np
+import PIL.Image
 import pytest
 
-from clips import square_box, squares, truncate, write_video
+from clips import SquareTracker, square_box, squares, truncate, write_video
 from lassotrack.media import DamagedSource, StreamSource, open_source
 from lassotrack.pipeline import Stretch, track
 
@@ -103,6 +104,58 @@ def test_the_overlay_shows_held_and_lost_boxes():
     )
     assert [count > 100 for count in red] == [index == 6 for index in range(8)]
     assert [count > 100 for count in green] == [index != 6 for index in range(8)]
+
+
+def test_the_overlay_shows_a_scene_of_low_contrast_and_nothing_that_is_gone():
+    images = list(squares(4, size=(200, 120)))
+    keyframes = [(0, "a", BOX), (1, "a", None)]
+    track((7700 + image.astype(np.uint16) for image in images), keyframes=keyframes).save(
+        overlay="out.mp4"
+    )
+    shown = [frame.image[:100].astype(int) for frame in open_source("out.mp4").frames()]
+    errors = [np.abs(a - b[:100]).max() for a, b in zip(shown, images, strict=True)]
+    assert errors[0] > 150 > 100 > max(errors[1:])
+
+
+@pytest.mark.parametrize(("method", "frames"), [("init", 4), ("update", 5)])
+def test_running_out_of_memory_keeps_the_rows(monkeypatch, method, frames):
+    calls, real = [], getattr(SquareTracker, method)
+
+    def failing(*arguments):
+        calls.append(1)
+        if len(calls) == {"init": 2, "update": 6}[method]:
+            raise MemoryError
+        return real(*arguments)
+
+    monkeypatch.setattr(SquareTracker, method, failing)
+    keyframes = [(0, "a", BOX), (0, "b", None), (3, "b", square_box(3, 1))]
+    with pytest.raises(MemoryError, match="track fewer") as caught:
+        track(squares(9, 2), keyframes=keyframes).save("boxes.csv")
+    assert set(frames_in("boxes.csv")) == set(range(frames))
+    assert "in boxes.csv" in caught.value.__notes__[0]
+
+
+@pytest.mark.parametrize(
+    ("names", "advice"),
+    [
+        ("1 2 10", "Natural"),
+        ("01 02 10", None),
+        ("1.04 1.2 1.25", None),
+        ("1.05 1.5 2.25 10.2", "Natural"),
+        ("2.25 2.5 10.2", "Predefined"),
+    ],
+)
+def test_the_run_says_how_cvat_must_sort_the_images(tmp_path, names, advice):
+    for name, image in zip(names.split(), squares(9), strict=False):
+        PIL.Image.fromarray(image).save(f"{name}.png")
+    notes = [note for note in track(".", BOX).save("a.xml").notes if "sorting" in note]
+    assert [advice in note for note in notes] == [True] * bool(advice)
+    assert not track(".", BOX).save("a.csv").notes
+
+
+def test_every_thins_the_rows_but_keeps_the_keyframes():
+    summary = track(squares(12), square_box(3), at=3, start=1).save("boxes.csv", every=5)
+    assert (frames_in("boxes.csv"), summary.rows) == ([1, 3, 6, 11], 4)
 
 
 def test_an_odd_sized_overlay_is_what_browsers_need(tmp_path):

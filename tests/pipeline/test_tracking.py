@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from clips import square_box, squares, truncate, write_video
+from clips import SquareTracker, square_box, squares, truncate, write_video
 from lassotrack.media import DamagedSource
 from lassotrack.pipeline import MAX_OBJECTS, plan, track
 
@@ -83,7 +83,64 @@ def test_memory_does_not_grow_after_the_last_keyframe():
 def test_keyframes_outside_the_range_play_no_part():
     run = track(squares(30), keyframes=keys(2, 10, 25), start=5, end=15)
     assert_true_tracks(list(run), range(5, 16))
+    notes = track(squares(30), keyframes=keys(2, 10, 16), start=5, end=15).save().notes
+    assert notes == [
+        "Not used: 2 keyframes outside that range: lane 0 on frame 16, lane 0 on frame 2."
+    ]
     assert run.unused_keyframes == 2
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=150)
+@given(
+    marks=st.lists(
+        st.dictionaries(st.integers(0, 24), st.booleans()).filter(lambda d: any(d.values())),
+        min_size=2,
+        max_size=2,
+    ),
+    stage=st.sampled_from([0, 4, 250]),
+)
+def test_an_object_is_tracked_only_while_it_is_there(monkeypatch, marks, stage):
+    monkeypatch.setattr(plan, "_MIN_STAGE_FRAMES", stage)
+    searched, update = set(), SquareTracker.update
+
+    class Watched(SquareTracker):
+        def update(self, frame):
+            searched.add((int(frame[0, 0, 0]), int(self.box[1] - 12) // 24))
+            return update(self, frame)
+
+    monkeypatch.setattr("lassotrack.trackers.multi.create", Watched)
+    images = list(squares(25, 2))
+    for index, image in enumerate(images):
+        image[0, 0] = index
+    keyframes = [
+        (frame, lane, square_box(frame, lane) if there else None)
+        for lane in range(2)
+        for frame, there in marks[lane].items()
+    ]
+    present = [
+        (frame, lane)
+        for frame, lane in itertools.product(range(25), range(2))
+        if marks[lane][max((f for f in marks[lane] if f <= frame), default=min(marks[lane]))]
+    ]
+    rows = list(track(images, keyframes=keyframes))
+    shown = [row for row in rows if not row.gone]
+    assert [(row.frame, int(row.id)) for row in shown] == present
+    np.testing.assert_allclose([row.box for row in shown], [square_box(*each) for each in present])
+    assert searched <= set(present)
+    assert all(row.frame == 0 or not marks[int(row.id)][row.frame] for row in rows if row.gone)
+
+
+def test_an_object_that_left_before_the_range_stays_gone():
+    keyframes = [*keys(0, 15), (3, "lane 0", None), (99, "lane 0", None)]
+    rows = list(track(squares(20), keyframes=keyframes, start=8))
+    assert (rows[0].frame, rows[0].gone) == (8, True)
+    assert_true_tracks(rows[1:], range(15, 20))
+
+
+def test_objects_share_labels_apart_from_their_ids():
+    keyframes = [(0, "a", BOX, "player"), (1, "a", BOX), (0, "b", BOX, "player"), (0, "c", BOX)]
+    rows = track(squares(2), keyframes=keyframes, label="ball")
+    assert [row.label for row in rows] == ["player", "player", "ball"] * 2
 
 
 def test_damage_before_a_keyframe_keeps_both_directions(tmp_path):
@@ -129,6 +186,13 @@ def test_progress_reaches_its_total():
         ({"box": (96, 0, 5, 5), "at": 9}, "frame 9, object '1'.*outside the 96x64"),
         ({"keyframes": [(0, "a", BOX), (0, "a", (1, 1, 5, 5))]}, "two different boxes"),
         ({"keyframes": [(0, "car", BOX), (5, "Car", BOX)]}, "'car' and 'Car' look alike"),
+        ({"keyframes": [(0, "a", None)]}, "only ever gone"),
+        ({"keyframes": [(0, "a", BOX), (0, "a", None)]}, "both has a box and is gone"),
+        ({"keyframes": [(0, "a", BOX), (6, "a", None)], "start": 2}, "no box on .* 2 to 5"),
+        ({"keyframes": [(0, "a", BOX, "p"), (5, "a", BOX, "q")]}, "two labels, 'p' and 'q'"),
+        ({"keyframes": [(0, "a", BOX, "car"), (0, "b", BOX, "Car")]}, "labels .* look alike"),
+        ({"box": BOX, "label": "a\nb"}, "label .* control character"),
+        ({"box": BOX, "fps": 0}, "frame rate"),
         ({"keyframes": [(0, "a\nb", BOX)]}, "control character"),
         ({"keyframes": ((0, n, BOX) for n in itertools.count())}, f"limit is {MAX_OBJECTS}"),
     ],

@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
@@ -55,11 +56,14 @@ def main(args: Sequence[str] | None = None) -> int:
         return _fail(cause, error, BAD_INPUT)
     except ValueError as error:
         return _fail(str(error), error, BAD_INPUT)
+    except MemoryError as error:
+        return _fail(str(error) or "out of memory", error, BAD_INPUT)
     return status if isinstance(status, int) else 0
 
 
 def _fail(cause: str, error: BaseException, status: int) -> int:
     """Print the cause with the exception's notes, which say what was kept."""
     message = "; ".join([cause, *getattr(error, "__notes__", ())])
-    click.echo("lassotrack: " + " ".join(map(str.strip, message.splitlines())), err=True)
+    with suppress(OSError):  # after a hangup there is no terminal
+        click.echo("lassotrack: " + " ".join(map(str.strip, message.splitlines())), err=True)
     return status

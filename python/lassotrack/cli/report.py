@@ -26,7 +26,9 @@ def progress_bar(hidden: bool = False) -> Iterator[Progress]:
         yield show
 
 
-def report(run: Tracking, summary: Summary, output: str | None, overlay: str | None) -> None:
+def report(
+    run: Tracking, summary: Summary, output: str | None, overlay: str | None, sheet: str | None
+) -> None:
     frames = summary.frames
     lines = [
         f"{_count(summary.rows, 'row')}: {_count(len(run.ids), 'object')} on frames "
@@ -34,8 +36,9 @@ def report(run: Tracking, summary: Summary, output: str | None, overlay: str | N
     ]
     if overlay:
         lines.append(f"Overlay: {overlay}")
-    if run.unused_keyframes:
-        lines.append(f"Not used: {_count(run.unused_keyframes, 'keyframe')} outside that range.")
+    if sheet:
+        lines.append(f"Sheet: {sheet}")
+    lines += summary.notes
     if summary.stretches:
         lines.append("Lost or doubtful (add a keyframe where the box is wrong):")
         longest = set(map(id, sorted(summary.stretches, key=len, reverse=True)[:_MAX_LISTED]))

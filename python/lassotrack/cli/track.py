@@ -6,17 +6,17 @@ import re
 import shlex
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from fractions import Fraction
 
 import click
 
 from lassotrack import pipeline
 from lassotrack.cli.report import progress_bar, report
-from lassotrack.formats.keyframes import Keyframe, read_keyframes
-from lassotrack.formats.rows import number
+from lassotrack.formats.keyframes import keyframe_files, read_keyframes
+from lassotrack.formats.rows import Keyframe, numbers
 from lassotrack.geometry import Box, check_box
 from lassotrack.media import open_source
-from lassotrack.pipeline.outputs import FORMATS
+from lassotrack.pipeline.tracking import FORMATS
 from lassotrack.trackers import DEFAULT_METHOD, parse_options
 
 _FRAME = click.IntRange(min=0)
@@ -42,21 +42,42 @@ _MAX_DEFAULT_THREADS = 8
     metavar="NAME",
     help="One for each box. Boxes of the same name are one object.  [default: 1, 2, 3...]",
 )
-@click.option("--keyframes", metavar="KEYS.csv", help="Boxes in the columns frame,id,x,y,w,h.")
+@click.option(
+    "--label",
+    "labels",
+    multiple=True,
+    metavar="CLASS",
+    help="The class of all boxes, or one for each. With no box, of the objects in --keyframes.",
+)
+@click.option(
+    "--keyframes",
+    metavar="FILE",
+    help="A table of frame,id,x,y,w,h and perhaps label and visible; or CVAT XML, or MOT.",
+)
 @click.option("--select", is_flag=True, help="Drag boxes on the frame --at, in a window.")
 @click.option("--start", type=_FRAME, default=0, metavar="FRAME", help="First frame, from 0.")
 @click.option("--end", type=_FRAME, metavar="FRAME", help="Last frame, included.")
+@click.option("--fps", metavar="RATE", help="Frames a second.  [default: a video's own, or 30]")
 @click.option(
     "-o",
     "--output",
     default="-",
     metavar="FILE",
-    help=".csv, .jsonl, .txt (MOT) or .xml (CVAT).  [default: standard output]",
+    help=".csv, .jsonl, .txt or .zip (MOT), or .xml (CVAT).  [default: standard output]",
 )
 @click.option(
     "--format",
     type=click.Choice(list(FORMATS), case_sensitive=False),
-    help="Instead of the extension. For mot, -o may be a folder.",
+    help="Instead of the extension. For yolo and coco -o is a folder, and for mot it may be.",
+)
+@click.option(
+    "--every", type=click.IntRange(min=1), default=1, metavar="N", help="Write each Nth frame."
+)
+@click.option(
+    "--keep-doubtful", is_flag=True, help="In yolo and coco, keep frames that are not sure."
+)
+@click.option(
+    "--sheet", metavar="FILE.jpg", help="Crops along each track, to check it at a glance."
 )
 @click.option("--overlay", metavar="FILE.mp4", help="A video with the boxes drawn on it.")
 @click.option("--method", default=DEFAULT_METHOD, show_default=True, help="The tracker.")
@@ -70,12 +91,17 @@ def track(
     boxes: Sequence[str],
     frames: Sequence[int],
     names: Sequence[str],
+    labels: Sequence[str],
     keyframes: str | None,
     select: bool,
     start: int,
     end: int | None,
+    fps: str | None,
     output: str,
     format: str | None,
+    every: int,
+    keep_doubtful: bool,
+    sheet: str | None,
     overlay: str | None,
     method: str,
     options: Sequence[str],
@@ -83,27 +109,29 @@ def track(
     threads: int | None,
     quiet: bool,
 ) -> None:
-    """Follow objects through SOURCE, a video file or a folder of images.
+    """Follow objects through SOURCE: a video file, a folder of images, or - for a piped video.
 
     Each object is tracked backwards from its first box, forwards from its last, and from both
-    ends between two. --box, --at, --id and --option can be repeated.
+    ends between two. --box, --at, --id, --label and --option can be repeated.
     """
     if not (boxes or keyframes or select):
         raise click.UsageError("say what to track: --box X,Y,W,H, --keyframes FILE or --select")
     if select and (boxes or len(frames) > 1):
         raise click.UsageError("--select takes one --at, and no --box")
+    if select and source == "-":
+        raise click.UsageError("--select needs to seek, so it cannot read standard input")
     settings = parse_options(method, dict(map(_name_and_value, options)))
     given = [_parse_box(text) for text in boxes]
     keys = [] if keyframes is None else read_keyframes(keyframes)
     for frame in frames:
         if frame < start or (end is not None and frame > end):
             raise click.UsageError(f"--at {frame} lies outside the range from --start to --end")
-    opened = open_source(source)
+    opened = open_source(source, None if fps is None else _parse_rate(fps))
     if select:
         from lassotrack.cli.selector import select_boxes
 
         given = select_boxes(opened, frames[0] if frames else start, names)
-    added = _keyframes(given, frames, names, start, {key.id for key in keys})
+    added = _keyframes(given, frames, names, labels, start, {key.id for key in keys})
     if select:
         click.echo(f"To repeat this without --select: {_as_options(added, bool(names))}", err=True)
 
@@ -111,6 +139,7 @@ def track(
         run = pipeline.track(
             opened,
             keyframes=[*keys, *added],
+            label=labels[0] if labels and not added else None,
             start=start,
             end=end,
             method=method,
@@ -119,10 +148,17 @@ def track(
             progress=progress,
             **settings,
         )
-        inputs = [Path(keyframes)] if keyframes else []
-        summary = run.save(output, format=format, overlay=overlay, protect=inputs)
+        summary = run.save(
+            output,
+            format=format,
+            overlay=overlay,
+            sheet=sheet,
+            every=every,
+            keep_doubtful=keep_doubtful,
+            protect=keyframe_files(keyframes) if keyframes else [],
+        )
     if not quiet:
-        report(run, summary, None if output == "-" else output, overlay)
+        report(run, summary, None if output == "-" else output, overlay, sheet)
 
 
 def _parse_box(text: str) -> Box:
@@ -135,6 +171,14 @@ def _parse_box(text: str) -> Box:
     return check_box((x, y, w, h))
 
 
+def _parse_rate(text: str) -> Fraction:
+    numerator, _, denominator = text.partition("/")
+    try:
+        return Fraction(float(numerator) / float(denominator or 1))
+    except (ValueError, ArithmeticError):
+        raise click.UsageError(f"--fps {text!r} must be a number, as 25 or 30000/1001") from None
+
+
 def _name_and_value(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
     if not equals:
@@ -143,23 +187,33 @@ def _name_and_value(text: str) -> tuple[str, str]:
 
 
 def _keyframes(
-    boxes: Sequence[Box], frames: Sequence[int], names: Sequence[str], start: int, taken: set[str]
+    boxes: Sequence[Box],
+    frames: Sequence[int],
+    names: Sequence[str],
+    labels: Sequence[str],
+    start: int,
+    taken: set[str],
 ) -> list[Keyframe]:
     count = len(boxes)
     if len(frames) not in (0, min(1, count), count):
         raise click.UsageError(f"{len(frames)} --at for {count} --box: give one, or one for each")
     if len(names) not in (0, count):
         raise click.UsageError(f"{len(names)} --id for {count} --box: give one for each")
+    if len(labels) not in (0, 1, count):
+        raise click.UsageError(
+            f"{len(labels)} --label for {count} --box: give one, or one for each"
+        )
     if len(frames) != count:
         frames = [frames[0] if frames else start] * count
     free = (name for name in map(str, itertools.count(1)) if name not in taken)
-    return list(map(Keyframe, frames, names or free, boxes))
+    each = labels if len(labels) == count else [labels[0] if labels else None] * count
+    return list(map(Keyframe, frames, names or free, boxes, each))
 
 
 def _as_options(keys: Sequence[Keyframe], named: bool) -> str:
     words = ["--at", str(keys[0].frame)]
     for key in keys:
-        words += ["--box", ",".join(map(number, key.box)), *(("--id", key.id) if named else ())]
+        words += ["--box", numbers(key.box or ()), *(("--id", key.id) if named else ())]
     return shlex.join(words)
 
 

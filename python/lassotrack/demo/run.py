@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from lassotrack.base.files import replacing
 from lassotrack.demo import scene
 from lassotrack.formats.rows import Row
+from lassotrack.formats.writer import Job
 from lassotrack.geometry import Box, box_corners, iou
 from lassotrack.media import Source, open_source
 from lassotrack.media.encoder import Encoder
 from lassotrack.media.raster import resized, save_image
 from lassotrack.pipeline.drawing import Painter
+from lassotrack.pipeline.outputs import OverlayOutput, RowsOutput
 from lassotrack.pipeline.recorder import Recorder
 from lassotrack.pipeline.sweeps import Step
 from lassotrack.pipeline.tracking import Progress
@@ -91,9 +93,9 @@ def _follow(
 ) -> tuple[list[Row], float]:
     """Write the rows and the overlay, and return the rows and the seconds spent in `update`."""
     rows, seconds = [], 0.0
-    recorder = Recorder(
-        source, [_NAME], source.paths, folder / "boxes.csv", None, folder / "overlay.mp4"
-    )
+    boxes = RowsOutput(folder / "boxes.csv", None, range(scene.LENGTH))
+    recorder = Recorder(source, boxes, OverlayOutput(folder / "overlay.mp4", source, [_NAME]))
+    job = Job(source.name, [_NAME], scene.WIDTH, scene.HEIGHT)
     with recorder:
         for frame in source.frames():
             if frame.index == 0:
@@ -106,7 +108,7 @@ def _follow(
                 state = result.box, result.confidence, result.visible, result.corners
                 row = Row(frame.index, frame.time, _NAME, *state)
             rows.append(row)
-            recorder.write(Step([row], frame), (scene.HEIGHT, scene.WIDTH))
+            recorder.write(Step(frame.index, [row], frame), job)
             recorder.checkpoint()
             progress(scene.LENGTH + frame.index + 1, 2 * scene.LENGTH)
     return rows, seconds

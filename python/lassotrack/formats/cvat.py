@@ -1,69 +1,88 @@
-"""The output "CVAT for video 1.1"."""
+"""Writing "CVAT for video 1.1".
 
-from collections.abc import Sequence
+CVAT keeps only the boxes marked as key frames, so every box is one. It has no field for who drew a
+box, and leaves attributes alone when one is dragged. The attribute `MARK` therefore holds, for a
+box of ours, its place: a box that is no longer there has been corrected.
+"""
+
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
 
-from lassotrack.formats.rows import Job, Row, Writer, labels, number, numbered, written_box
+from lassotrack.formats.rows import Row, number, numbers, written_box
+from lassotrack.formats.writer import HeldWriter, Job
+
+MARK = "lassotrack"
+#: The first word of a mark. `ENTRY` is a given box before which the object is gone.
+GIVEN, ENTRY, TRACKED, LOST = "given", "entry", "tracked", "lost"
 
 # Room, for each track and once more, for what `finish` adds: a closing box, and longer numbers.
-_SPARE_BYTES = 400
+_SPARE_BYTES = 500
 
 
-class CvatWriter(Writer):
-    """The format groups boxes by track, so they are held until `finish`.
-
-    Each frame claims its room on disk as it arrives. A full disk thus stops the run at that frame,
-    and the document of the frames before it still fits.
-    """
+class CvatWriter(HeldWriter):
+    """The format groups boxes by track."""
 
     def __init__(self, file: BinaryIO, job: Job) -> None:
         super().__init__(file, job)
-        self._tracks = numbered(job.ids)
         self._boxes = {name: bytearray() for name in job.ids}
-        self._showing: dict[str, Row] = {}
+        self._latest: dict[str, Row] = {}
         self._last_frame = -1
-        self._in_place = file.seekable() and "a" not in getattr(file, "mode", "")
-        self._start = file.tell() if self._in_place else 0
 
     def write(self, rows: Sequence[Row]) -> None:
-        # CVAT carries a track's last box on until a box says "outside".
-        showing = {row.id: row for row in rows if row.visible}
-        added = {name: _box(row, row.frame) for name, row in showing.items()}
-        for name, row in self._showing.items():
-            if name not in showing:
-                added[name] = _box(row, row.frame + 1)
-        if self._in_place:
-            room = sum(map(len, added.values()))
-            if self._last_frame < 0:
-                room += len(self._head(0)) + sum(len(self._opening(name)) for name in self._tracks)
-                room += _SPARE_BYTES * (len(self._tracks) + 1)
-            self._append(b" " * room)
-        for name, box in added.items():
-            self._boxes[name] += box
-        self._showing, self._last_frame = showing, rows[0].frame
+        added = {row.id: self._change(row) for row in rows}
+        self._claim(sum(map(len, added.values())))
+        for row in rows:
+            self._boxes[row.id] += added[row.id]
+            self._latest[row.id] = row
+        self._last_frame = rows[0].frame
 
-    def finish(self, length: int | None) -> None:
+    def notes(self) -> list[str]:
+        advice = (
+            f"In CVAT, first give each label a mutable text attribute named {MARK}: "
+            "it tells your boxes from tracked ones in the next round."
+        )
+        return [*self._job.numbering(), advice]
+
+    def _change(self, row: Row) -> bytes:
+        # CVAT carries a track's last box on until a box says "outside".
+        before = self._latest.get(row.id)
+        if row.visible:
+            given = ENTRY if before is not None and before.gone else GIVEN
+            return _box(row, row.frame, given if row.keyframe else TRACKED, outside=False)
+        if before is None or before.gone or not self._boxes[row.id]:
+            return b""
+        if row.gone:
+            return _box(before, row.frame, GIVEN, outside=True)
+        return _box(before, row.frame, LOST, outside=True) if before.visible else b""
+
+    def _overhead(self) -> int:
+        openings = sum(len(self._opening(name)) for name in self._boxes)
+        return len(self._head(0)) + openings + _SPARE_BYTES * (len(self._boxes) + 1)
+
+    def _document(self, length: int | None) -> Iterator[bytes | bytearray]:
         after = self._last_frame + 1
         length = after + 1 if length is None else max(length, after)
-        if self._in_place:
-            self._file.seek(self._start)
-        self._append(self._head(length))
+        yield self._head(length)
         for name, boxes in self._boxes.items():
-            if name in self._showing and after < length:
-                boxes += _box(self._showing[name], after)
             if boxes:
-                self._append(self._opening(name) + boxes + b"  </track>\n")
-        self._append(b"</annotations>\n")
-        if self._in_place:
-            self._file.truncate()
+                yield self._opening(name)
+                yield boxes
+                if self._latest[name].visible and after < length:
+                    yield _box(self._latest[name], after, LOST, outside=True)
+                yield b"  </track>\n"
+        yield b"</annotations>\n"
 
     def _head(self, length: int) -> bytes:
         job = self._job
         name = "".join(letter if letter.isprintable() else "?" for letter in job.source)
+        mark = (
+            f"<attribute><name>{MARK}</name><mutable>True</mutable><input_type>text</input_type>"
+            "<default_value></default_value><values></values></attribute>"
+        )
         declared = "".join(
-            f"        <label><name>{escape(label)}</name><attributes/></label>\n"
-            for label in labels(job.ids)
+            f"        <label><name>{escape(label)}</name><attributes>{mark}</attributes></label>\n"
+            for label in job.classes
         )
         return f"""<?xml version="1.0" encoding="utf-8"?>
 <annotations>
@@ -82,17 +101,20 @@ class CvatWriter(Writer):
   </meta>
 """.encode()
 
-    def _opening(self, name: str) -> bytes:
-        track, label = self._tracks[name]
-        return f'  <track id="{track}" label={quoteattr(label)} source="semi-auto">\n'.encode()
+    def _opening(self, id: str) -> bytes:
+        """CVAT ignores `name`, which keeps the id for as long as the file stays out of it."""
+        track, label = self._job.tracks[id], quoteattr(self._job.label(id))
+        name = "" if id == str(track) else f" name={quoteattr(id)}"
+        return f'  <track id="{track}" label={label} source="semi-auto"{name}>\n'.encode()
 
 
-def _box(row: Row, frame: int) -> bytes:
-    """The row's box on its own frame, or on a later one as the mark that the object has gone."""
+def _box(row: Row, frame: int, mark: str, outside: bool) -> bytes:
     x, y, w, h = written_box(row)
     right, bottom = round(x + w, 12), round(y + h, 12)
+    if mark in (TRACKED, LOST):
+        mark += " " + numbers([round(edge, 2) for edge in (x, y, right, bottom)], " ")
     return (
-        f'    <box frame="{frame}" outside="{frame != row.frame:d}" occluded="0" keyframe="1"'
+        f'    <box frame="{frame}" outside="{outside:d}" occluded="0" keyframe="1"'
         f' xtl="{number(x)}" ytl="{number(y)}" xbr="{number(right)}" ybr="{number(bottom)}"'
-        ' z_order="0"/>\n'
+        f' z_order="0"><attribute name="{MARK}">{mark}</attribute></box>\n'
     ).encode()

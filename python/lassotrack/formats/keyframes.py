@@ -1,54 +1,97 @@
-"""Keyframe files: the boxes that a user gives, in the columns `frame, id, x, y, w, h`."""
+"""Keyframe files: a table of `frame, id, x, y, w, h`, or the tracks of CVAT or MOT."""
 
 import os
 import re
-from dataclasses import dataclass
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import IO
 
 from lassotrack.base.checks import MAX_OBJECTS
-from lassotrack.formats.table import Row, Table
-from lassotrack.geometry import Box, check_box
+from lassotrack.formats import mot
+from lassotrack.formats.cells import unprotected
+from lassotrack.formats.cvat_reader import read_cvat
+from lassotrack.formats.rows import Keyframe
+from lassotrack.formats.table import MAX_CHARACTERS, Row, Table
+from lassotrack.geometry import check_box
 
-# The apostrophe that our CSV writer puts before text that a spreadsheet would run as a formula.
-_PROTECTION = re.compile(r"^'(?='*\s*[=+\-@]|'*[\t\r])")
+MAX_XML_BYTES = 256 << 20
 
-
-@dataclass(frozen=True)
-class Keyframe:
-    frame: int
-    id: str
-    box: Box
+_COLUMNS, _OPTIONAL = ("id", "frame", "x", "y", "w", "h"), ("label", "visible")
+_NO = re.compile(r"false|no|n|[+-]?(0+[.,]?0*|[.,]0+)(e[+-]?\d+)?", re.IGNORECASE)
+_YES = re.compile(r"true|yes|y|\+?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|", re.IGNORECASE)
 
 
 def read_keyframes(path: str | os.PathLike[str]) -> list[Keyframe]:
-    """The file's keyframes, in its order. Other columns are ignored, so a track CSV reads too."""
-    table = Table(path)
+    """The file's keyframes. `.xml` is CVAT; a folder, or a `.txt` with no header, is MOT."""
+    suffix = Path(path).suffix.lower()
+    if not os.path.isdir(path) and suffix in (".xml", ".zip"):
+        with open(path, "rb") as file:
+            name = os.fspath(path)
+            return _read_xml(name, file) if suffix == ".xml" else _read_archive(name, file)
+    boxes, *labels = keyframe_files(path)
+    table = Table(boxes)
     rows = _rows(table)
-    found: dict[tuple[int, str], tuple[int, Box]] = {}
-    for row, (frame, *values) in zip(rows, table.numbers(rows, slice(1, None)), strict=True):
-        name = _PROTECTION.sub("", row.cells[0])
-        if not name:
-            raise table.error(row.line, "the id is empty")
-        if frame < 0 or not frame.is_integer():
-            raise table.error(row.line, f"frame {row.cells[1]!r} must be a whole number from 0")
-        try:
-            box = check_box(values)
-        except ValueError as error:
-            raise table.error(row.line, str(error)) from None
-        line, earlier = found.setdefault((int(frame), name), (row.line, box))
-        if earlier != box:
-            problem = f"{name!r} already has another box on frame {int(frame)}, at line {line}"
-            raise table.error(row.line, problem)
-    return [Keyframe(frame, name, box) for (frame, name), (_, box) in found.items()]
+    if rows is not None:
+        return _keyframes(table, rows)
+    if Path(boxes).suffix.lower() == ".txt":
+        return mot.read_mot(table, Table(labels[0]) if labels else None)
+    line, text = next(((n, t) for n, t in enumerate(table.lines, 1) if t.strip()), (1, ""))
+    expected = (
+        "a header with the columns frame,id,x,y,w,h (CVAT and MOT files end in .xml and .txt)"
+    )
+    raise table.error(line, f"expected {expected}, found {text[:60]!r}")
 
 
-def _rows(table: Table) -> list[Row]:
-    """The cells id, frame, x, y, w, h of each row. Reading stops at one object too many."""
-    records = table.records(("id", "frame", "x", "y", "w", "h"))
+def keyframe_files(path: str | os.PathLike[str]) -> list[str]:
+    """The file that `path` stands for, and the labels.txt that belongs to a gt.txt."""
+    name = os.path.join(path, mot.BOXES) if os.path.isdir(path) else os.fspath(path)
+    labels = os.path.join(os.path.dirname(name), "labels.txt")
+    return [name, labels] if Path(name).name == "gt.txt" and os.path.isfile(labels) else [name]
+
+
+def _read_xml(name: str, file: IO[bytes]) -> list[Keyframe]:
+    return read_cvat(name, _bounded(name, file, MAX_XML_BYTES))
+
+
+def _bounded(name: str, file: IO[bytes], limit: int) -> bytes:
+    if len(data := file.read(limit + 1)) > limit:
+        raise ValueError(f"{name} is over the limit of {limit >> 20} MB")
+    return data
+
+
+def _read_archive(name: str, file: IO[bytes]) -> list[Keyframe]:
+    """CVAT exports both formats as a ZIP. Nothing is extracted."""
+
+    def table(member: PurePosixPath) -> Table:
+        with archive.open(members[member]) as text:
+            return Table(f"{name}/{member}", _bounded(f"{name}/{member}", text, MAX_CHARACTERS))
+
+    try:
+        with zipfile.ZipFile(file) as archive:
+            members = {PurePosixPath(each.replace("\\", "/")): each for each in archive.namelist()}
+            found = [
+                member
+                for member in members
+                if member.name == "gt.txt"
+                or (member.suffix.lower() == ".xml" and not member.name.startswith("."))
+            ]
+            if len(found) != 1:
+                raise ValueError(f"{name} must hold one CVAT .xml or one gt.txt, not {len(found)}")
+            if found[0].name != "gt.txt":
+                with archive.open(members[found[0]]) as document:
+                    return _read_xml(f"{name}/{found[0]}", document)
+            labels = found[0].with_name("labels.txt")
+            return mot.read_mot(table(found[0]), table(labels) if labels in members else None)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        raise ValueError(f"{name} is not a readable ZIP file: {error}") from None
+
+
+def _rows(table: Table) -> list[Row] | None:
+    """The rows under our header, if there is one. Reading stops at one object too many."""
+    records = table.records(_COLUMNS, _OPTIONAL)
     if records is None:
-        line, text = next(((n, t) for n, t in enumerate(table.lines, 1) if t.strip()), (1, ""))
-        raise table.error(
-            line, f"expected a header with the columns frame,id,x,y,w,h, found {text[:60]!r}"
-        )
+        return None
     rows, ids = [], set()
     for row in records:
         rows.append(row)
@@ -58,3 +101,41 @@ def _rows(table: Table) -> list[Row]:
     if not rows:
         raise ValueError(f"{table.path} has no keyframes under its header")
     return rows
+
+
+def _keyframes(table: Table, rows: list[Row]) -> list[Keyframe]:
+    """Other columns are ignored, so our own CSV output reads too."""
+    shown = [_is_visible(table, row) for row in rows]
+    for row, visible in zip(rows, shown, strict=True):
+        if not visible:
+            row.cells[2:6] = [cell if re.search(r"\d", cell) else "nan" for cell in row.cells[2:6]]
+        elif not any(row.cells[2:6]):
+            raise table.error(row.line, "the box is empty: if the object is gone, set visible to 0")
+    found: dict[tuple[int, str], tuple[int, Keyframe]] = {}
+    numbers = table.numbers(rows, slice(1, 6))
+    for row, visible, (frame, *values) in zip(rows, shown, numbers, strict=True):
+        name, label = unprotected(row.cells[0]), unprotected(row.cells[6]) or None
+        if not name:
+            raise table.error(row.line, "the id is empty")
+        if frame < 0 or not frame.is_integer():
+            raise table.error(row.line, f"frame {row.cells[1]!r} must be a whole number from 0")
+        key = Keyframe(int(frame), name, None, label)
+        try:
+            key = Keyframe(int(frame), name, check_box(values), label, visible)
+        except ValueError as error:
+            if visible:
+                raise table.error(row.line, str(error)) from None
+        line, earlier = found.setdefault((key.frame, name), (row.line, key))
+        if earlier != key:
+            problem = f"{name!r} already has another keyframe on frame {key.frame}, at line {line}"
+            raise table.error(row.line, problem)
+    return [key for _, key in found.values()]
+
+
+def _is_visible(table: Table, row: Row) -> bool:
+    cell = row.cells[7]
+    if _NO.fullmatch(cell):
+        return False
+    if not _YES.fullmatch(cell):
+        raise table.error(row.line, f"visible must be 1 or 0, not {cell[:60]!r}")
+    return True

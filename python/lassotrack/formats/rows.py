@@ -1,11 +1,7 @@
-"""One object on one frame, and what the writers of such rows share."""
+"""One object on one frame, as it is given and as it comes out."""
 
-import re
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +10,24 @@ from lassotrack.geometry import Box
 
 #: Under this confidence a visible object is doubtful.
 SURE = 0.7
+
+
+@dataclass(frozen=True)
+class Keyframe:
+    """Where an object is, or that it is gone from `frame` until its next box."""
+
+    frame: int
+    id: str
+    #: None if the object is gone.
+    box: Box | None
+    #: The object's class. One of its keyframes is enough to carry it.
+    label: str | None = None
+    #: False if the object is gone although there is a box, which is then only a guess.
+    visible: bool = True
+
+    @property
+    def gone(self) -> bool:
+        return self.box is None or not self.visible
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,52 +43,18 @@ class Row:
     visible: bool
     #: 4×2, the box with its rotation.
     corners: NDArray[np.float64] = field(compare=False, repr=False)
-    #: The box was given, not tracked.
+    #: The row was given, not tracked.
     keyframe: bool = False
+    label: str | None = None
 
     @property
     def sure(self) -> bool:
         return self.visible and self.confidence >= SURE
 
-
-@dataclass(frozen=True)
-class Job:
-    """What a writer may need to know before the first row."""
-
-    source: str
-    ids: Sequence[str]
-    width: int
-    height: int
-
-
-class Writer(ABC):
-    """Writes rows a frame at a time. If the disk fills, the file ends after a whole frame.
-
-    That needs an unbuffered `file`, which the caller closes.
-    """
-
-    def __init__(self, file: BinaryIO, job: Job) -> None:
-        self._file, self._job = file, job
-
-    @abstractmethod
-    def write(self, rows: Sequence[Row]) -> None:
-        """Add the rows of one frame, which comes after those written before."""
-
-    def finish(self, length: int | None) -> None:  # noqa: B027
-        """Complete the file. `length` is the source's number of frames, if known."""
-
-    def _append(self, data: bytes) -> None:
-        start = self._file.tell() if self._file.seekable() else None
-        try:
-            rest = memoryview(data)
-            while rest:
-                rest = rest[self._file.write(rest) :]
-            self._file.flush()
-        except OSError:
-            if start is not None:
-                with suppress(OSError):  # a device cannot be truncated
-                    self._file.truncate(start)
-            raise
+    @property
+    def gone(self) -> bool:
+        """The object was given as gone. It has no further row until its next keyframe."""
+        return self.keyframe and not self.visible
 
 
 def written_box(row: Row) -> list[float]:
@@ -87,17 +67,5 @@ def number(value: float) -> str:
     return np.format_float_positional(value + 0.0, trim="-")
 
 
-def numbered(ids: Sequence[str]) -> dict[str, tuple[int, str]]:
-    """A track number and a label for each id, for formats whose tracks have only numbers.
-
-    An id that is a positive whole number keeps it, with the label "object". Any other id becomes
-    the label, and gets the lowest free number.
-    """
-    own = {name: int(name) for name in ids if re.fullmatch(r"[1-9][0-9]{0,8}", name)}
-    free = iter(sorted(set(range(1, len(ids) + 1)) - set(own.values())))
-    return {name: (own[name], "object") if name in own else (next(free), name) for name in ids}
-
-
-def labels(ids: Sequence[str]) -> list[str]:
-    """The distinct labels of `numbered`, in order."""
-    return list(dict.fromkeys(label for _, label in numbered(ids).values()))
+def numbers(values: Sequence[float], separator: str = ",") -> str:
+    return separator.join(map(number, values))

@@ -5,6 +5,7 @@ table are passed over. Whatever could be read in two ways raises a ValueError th
 """
 
 import csv
+import io
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -31,11 +32,12 @@ class Row:
 class Table:
     """The lines of a text file, to be read by `records` or by `numeric_rows`."""
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: str | os.PathLike[str], data: bytes | None = None) -> None:
+        """With `data`, `path` is only the name that errors give."""
         self.path = os.fspath(path)
         try:
-            with open(path, encoding="utf-8-sig") as file:
-                text = file.read(MAX_CHARACTERS + 1)
+            with open(path, "rb") if data is None else io.BytesIO(data) as file:
+                text = io.TextIOWrapper(file, "utf-8-sig").read(MAX_CHARACTERS + 1)
         except UnicodeDecodeError:
             raise ValueError(f"{self.path} is not UTF-8 text; save it as UTF-8") from None
         if len(text) > MAX_CHARACTERS:
@@ -45,13 +47,16 @@ class Table:
     def error(self, line: int, problem: str) -> ValueError:
         return ValueError(f"{self.path}, line {line}: {problem}")
 
-    def records(self, names: Sequence[str]) -> Iterator[Row] | None:
-        """The columns called `names`, in that order, or None if no header has them all."""
+    def records(self, names: Sequence[str], optional: Sequence[str] = ()) -> Iterator[Row] | None:
+        """The columns called `names` and `optional`, or None if no header has all of `names`.
+
+        The cells of an optional column that the file lacks are empty.
+        """
         for index, line in enumerate(self.lines[:MAX_TITLE_LINES]):
             for separator in _SEPARATORS:
                 header = [_column_name(cell) for cell in _split(line, separator)]
                 if set(names) <= set(header):
-                    return self._select(names, Row(index + 1, header, separator))
+                    return self._select(names, optional, Row(index + 1, header, separator))
         return None
 
     def numeric_rows(self, widths: Collection[int]) -> list[Row]:
@@ -94,24 +99,41 @@ class Table:
             return float(cell.replace(grouped[1], "").replace(",", "."))
         raise self.error(row.line, f"{cell[:60]!r} is not a number" if cell else "a cell is empty")
 
-    def _select(self, names: Sequence[str], header: Row) -> Iterator[Row]:
-        for name in names:
+    def _select(self, names: Sequence[str], optional: Sequence[str], header: Row) -> Iterator[Row]:
+        wanted, width = (*names, *optional), len(header.cells)
+        for name in wanted:
             if header.cells.count(name) > 1:
                 raise self.error(header.line, f"two columns are called {name!r}")
-        columns = [header.cells.index(name) for name in names]
+        columns = [header.cells.index(name) if name in header.cells else width for name in wanted]
+        # An optional cell may excuse empty ones, so such a row need only reach that cell.
+        needed = min(max(columns[: len(names)]), *columns[len(names) :], width)
+        for line, raw in self._cells(header):
+            cells = _tidy(raw)
+            if not cells or [_column_name(cell) for cell in cells] == header.cells:
+                continue
+            if len(raw) <= needed or len(cells) > width:
+                raise self.error(line, f"{len(cells)} cells under a header of {width} columns")
+            cells += [""] * (width + 1 - len(cells))
+            yield Row(line, [cells[column] for column in columns], header.separator)
+
+    def _cells(self, header: Row) -> Iterator[tuple[int, list[str]]]:
+        """The rows under the header, each with its first line. A quoted cell may span several."""
         body = (line.strip(" ") + "\n" for line in self.lines[header.line :])
         reader = csv.reader(body, delimiter=header.separator, skipinitialspace=True)
+        unclosed = 'a quote (") is not closed, and would swallow the rows after it'
+        line = header.line + 1
         try:
             for raw in reader:
-                line, cells = header.line + reader.line_num, _tidy(raw)
-                if not cells or [_column_name(cell) for cell in cells] == header.cells:
-                    continue
-                if not max(columns) < len(cells) <= len(header.cells):
-                    problem = f"{len(cells)} cells under a header of {len(header.cells)} columns"
-                    raise self.error(line, problem)
-                yield Row(line, [cells[column] for column in columns], header.separator)
+                last = header.line + reader.line_num
+                for text in self.lines[line:last]:
+                    cells = _split(text.replace('"', ""), header.separator)
+                    if sum(map(_is_number, cells)) >= 2:
+                        raise self.error(line, unclosed)
+                yield line, raw
+                line = last + 1
         except csv.Error as error:
-            raise self.error(header.line + reader.line_num, str(error)) from None
+            spans = header.line + reader.line_num > line
+            raise self.error(line, unclosed if spans else str(error)) from None
 
 
 def _column_name(cell: str) -> str:

@@ -89,7 +89,7 @@ class Source(ABC):
 
 def check_rate(rate: float | Fraction) -> Fraction:
     check_real("the frame rate", rate, 0.001, 1e7)
-    return Fraction(rate if isinstance(rate, Fraction) else float(rate)).limit_denominator(1001)
+    return Fraction(float(rate)).limit_denominator(1001)
 
 
 def check_range(start: int, stop: int | None) -> None:

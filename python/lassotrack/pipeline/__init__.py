@@ -1,8 +1,7 @@
 """Whole tracking jobs: keyframes, many objects, and the files that come out."""
 
 from lassotrack.base.checks import MAX_OBJECTS
-from lassotrack.formats.keyframes import Keyframe
-from lassotrack.formats.rows import Row
+from lassotrack.formats.rows import Keyframe, Row
 from lassotrack.pipeline.recorder import Summary
 from lassotrack.pipeline.review import Stretch
 from lassotrack.pipeline.tracking import Tracking, track

@@ -26,8 +26,8 @@ def packed(result: Result) -> Trail:
     return np.array([*result.box, *np.ravel(result.corners), result.confidence, result.visible])
 
 
-def given(box: Box) -> Trail:
-    return np.array([*box, *box_corners(box).ravel(), 1.0, 1.0])
+def given(box: Box, visible: bool = True) -> Trail:
+    return np.array([*box, *box_corners(box).ravel(), visible, visible], np.float64)
 
 
 def join(first: Box, forward: Trail, backward: Trail, last: Box) -> Trail:

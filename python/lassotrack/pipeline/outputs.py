@@ -1,74 +1,125 @@
-"""The two things a run writes: its rows, and the overlay."""
+"""What a run writes as it goes: its rows, and the overlay."""
 
 import os
 import sys
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import BinaryIO
 
 from lassotrack.base.files import naming
+from lassotrack.formats import mot
 from lassotrack.formats.cvat import CvatWriter
-from lassotrack.formats.lines import CsvWriter, JsonLinesWriter, MotWriter, mot_labels
-from lassotrack.formats.rows import Job, Row, Writer
-from lassotrack.media import Frame, Source
+from lassotrack.formats.lines import CsvWriter, JsonLinesWriter
+from lassotrack.formats.writer import Job, Writer
+from lassotrack.media import Source
 from lassotrack.media.source import StrPath
 from lassotrack.pipeline.staging import Staged, is_stream
+from lassotrack.pipeline.sweeps import Step
 
-FORMATS: dict[str, type[Writer]] = {
+ROW_FORMATS: dict[str, type[Writer]] = {
     "csv": CsvWriter,
     "jsonl": JsonLinesWriter,
-    "mot": MotWriter,
+    "mot": mot.LoneMotWriter,
     "cvat": CvatWriter,
 }
-_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".txt": "mot", ".xml": "cvat"}
+_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xml": "cvat"}
+_BY_SUFFIX |= {".txt": "mot", ".zip": "mot"}
 _VIDEO_SUFFIXES = (".mp4", ".m4v", ".mov")
 
 
-class RowsOutput:
-    """Rows in a file, in a MOT folder, or on standard output if `target` is "-"."""
+class Output(ABC):
+    """It is opened, written and finished, and then committed, salvaged or discarded."""
 
-    def __init__(self, target: StrPath, format: str | None) -> None:
+    #: The files that it will replace.
+    paths: list[Path]
+    #: How many rows or pictures it holds.
+    count = 0
+    needs_frames = False
+    #: CVAT may be given it.
+    is_for_cvat = False
+
+    @abstractmethod
+    def open(self) -> None: ...
+
+    @abstractmethod
+    def write(self, step: Step, job: Job) -> None: ...
+
+    @abstractmethod
+    def finish(self, length: int | None) -> None:
+        """`length` is the source's number of frames, if known."""
+
+    @abstractmethod
+    def commit(self) -> None: ...
+
+    @abstractmethod
+    def salvage(self) -> str:
+        """Keep what there is without replacing an earlier result, and say what and where."""
+
+    @abstractmethod
+    def discard(self) -> None: ...
+
+    def notes(self) -> list[str]:
+        return []
+
+
+class RowsOutput(Output):
+    """Rows in a file, in a MOT folder, or on standard output if `target` is "-".
+
+    It takes the frames that `every` leaves, and the keyframes.
+    """
+
+    def __init__(self, target: StrPath, format: str | None, every: range) -> None:
         path = Path(target)
         plain = target == "-" or is_stream(path)
         format = format or _BY_SUFFIX.get(path.suffix.lower(), "csv" if plain else None)
         if format is None:
             known = ", ".join(f"{suffix} ({name})" for suffix, name in _BY_SUFFIX.items())
             raise ValueError(f"cannot tell the format of {target}: name one, or end it in {known}")
-        if format not in FORMATS:
-            raise ValueError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
-        if format == "mot" and not plain and (path.is_dir() or path.suffix.lower() != ".txt"):
-            if path.suffix.lower() in (*_BY_SUFFIX, ".zip") and not path.is_dir():
-                raise ValueError(f"MOT is written to a folder or a .txt file, not to {target}")
-            path = path / "gt" / "gt.txt"
+        self._kind = ROW_FORMATS[format]
+        suffix = "" if path.is_dir() or str(target).endswith(("/", os.sep)) else path.suffix.lower()
+        if format == "mot" and suffix == ".zip":
+            self._kind = mot.MotZipWriter
+        elif format == "mot" and not plain and suffix != ".txt":
+            if suffix in _BY_SUFFIX:
+                raise ValueError(f"MOT is written to a folder, a .txt or a .zip, not to {target}")
+            path = path / mot.BOXES
         elif str(target).endswith(("/", os.sep)):
             raise ValueError(f"{target} names a folder, but {format} is written to one file")
-        self._is_mot_folder = format == "mot" and path.parts[-2:] == ("gt", "gt.txt")
-        self._format = format
+        elif suffix == ".zip":
+            raise ValueError(f"only MOT is written as a ZIP, so give {format} another name")
         self._name = "standard output" if target == "-" else str(path)
         self.paths = [] if target == "-" else [path]
-        if self._is_mot_folder:
-            self.paths.append(path.with_name("labels.txt"))
+        if format == "mot" and path.match(mot.BOXES):
+            self._kind = mot.MotWriter
+            self.paths.append(path.parents[1] / mot.LABELS)
+        self.is_for_cvat = self._kind in (CvatWriter, mot.MotWriter, mot.MotZipWriter)
+        self._every, self._frames = every, range(0)
         self._files: list[Staged] = []
         self._writer: Writer | None = None
 
-    def open(self, ids: Sequence[str]) -> None:
-        if self._is_mot_folder:
+    def open(self) -> None:
+        if self._kind is mot.MotWriter:
             self.paths[0].parent.mkdir(parents=True, exist_ok=True)
         for path in self.paths:
             self._files.append(Staged(path))
-        if self._is_mot_folder:
-            with naming(self.paths[1]):
-                self._files[1].working.write_bytes(mot_labels(ids))
 
-    def write(self, rows: Sequence[Row], job: Job) -> None:
+    def write(self, step: Step, job: Job) -> None:
+        rows = step.rows if step.index in self._every else [r for r in step.rows if r.keyframe]
+        if not rows:
+            return
+        if self._writer is None and self._kind is mot.MotWriter:
+            with naming(self.paths[1]):
+                self._files[1].working.write_bytes(mot.mot_labels(job))
         with naming(self._name):
             if self._writer is None:
                 file = self._files[0].file if self._files else _standard_output()
-                self._writer = FORMATS[self._format](file, job)
+                self._writer = self._kind(file, job)
             self._writer.write(rows)
+        self._frames = range(self._frames.start if self.count else step.index, step.index + 1)
+        self.count += len(rows)
 
     def finish(self, length: int | None) -> None:
-        if self._writer is not None:
+        if self._writer is not None and self.count:
             with naming(self._name):
                 self._writer.finish(length)
 
@@ -78,49 +129,55 @@ class RowsOutput:
 
     def salvage(self) -> str:
         places = [str(file.salvage()) for file in self._files]
-        return places[0] if places else self._name
+        extent = f"frames {self._frames[0]} to {self._frames[-1]}"
+        return f"{self.count} rows ({extent}) in {places[0] if places else self._name}"
 
     def discard(self) -> None:
         for file in self._files:
             file.discard()
 
+    def notes(self) -> list[str]:
+        return self._writer.notes() if self._writer else []
 
-class OverlayOutput:
-    def __init__(self, target: StrPath, source: Source, ids: Sequence[str]) -> None:
-        from lassotrack.media.encoder import Encoder
+
+class OverlayOutput(Output):
+    needs_frames = True
+
+    def __init__(self, target: StrPath, source: Source, ids: list[str]) -> None:
         from lassotrack.pipeline.drawing import Painter
 
-        self._file = Staged(Path(target))
-        self._encoder = Encoder(self._file.working, source.rate, source.pixel_aspect)
-        self._paint = Painter(ids)
-
-    @staticmethod
-    def check_name(target: StrPath) -> Path:
         if Path(target).suffix.lower() not in _VIDEO_SUFFIXES:
             raise ValueError(f"the overlay is an MP4 video, so end its name in .mp4, not {target}")
-        return Path(target)
+        self.paths, self._source, self._paint = [Path(target)], source, Painter(ids)
 
-    @property
-    def count(self) -> int:
-        return self._encoder.count
+    def open(self) -> None:
+        from lassotrack.media.encoder import Encoder
 
-    def write(self, rows: Sequence[Row], frame: Frame) -> None:
-        with naming(self._file.path):
-            self._encoder.add(self._paint(frame.image, frame.index, rows), frame.time)
+        self._file = Staged(self.paths[0])
+        self._encoder = Encoder(self._file.working, self._source.rate, self._source.pixel_aspect)
 
-    def finish(self) -> None:
-        with naming(self._file.path):
+    def write(self, step: Step, job: Job) -> None:
+        if step.frame is not None:
+            rows = [row for row in step.rows if not row.gone]
+            with naming(self.paths[0]):
+                self._encoder.add(self._paint(step.frame.image, step.index, rows), step.frame.time)
+            self.count += 1
+
+    def finish(self, length: int | None) -> None:
+        with naming(self.paths[0]):
             self._encoder.close()
 
     def commit(self) -> None:
         self._file.commit()
 
     def salvage(self) -> str:
-        return str(self._file.salvage())
+        return f"{self.count} overlay frames in {self._file.salvage()}"
 
     def discard(self) -> None:
-        self._encoder.abandon()
-        self._file.discard()
+        if hasattr(self, "_encoder"):
+            self._encoder.abandon()
+        if hasattr(self, "_file"):
+            self._file.discard()
 
 
 def _standard_output() -> BinaryIO:

@@ -2,18 +2,15 @@
 
 import signal
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from types import FrameType
 
-from lassotrack.formats.rows import Job
+from lassotrack.formats.writer import Job
 from lassotrack.media import Source
-from lassotrack.media.source import StrPath
-from lassotrack.pipeline.outputs import OverlayOutput, RowsOutput
+from lassotrack.pipeline.outputs import Output
 from lassotrack.pipeline.review import Review, Stretch
-from lassotrack.pipeline.staging import check_outputs
 from lassotrack.pipeline.sweeps import Step
 
 
@@ -24,52 +21,45 @@ class Summary:
     rows: int = 0
     frames: range = range(0)
     stretches: list[Stretch] = field(default_factory=list)
+    #: The frames in a training set, and those left out because an object was not sure.
+    exported: int = 0
+    left_out: int = 0
+    #: What the user should know about the files, a sentence each.
+    notes: list[str] = field(default_factory=list)
 
 
 class Recorder:
     """Use as a context manager. An exception that leaves it gets a note of what was kept."""
 
-    def __init__(
-        self,
-        source: Source,
-        ids: Sequence[str],
-        inputs: Sequence[Path],
-        output: StrPath | None,
-        format: str | None,
-        overlay: StrPath | None,
-    ) -> None:
-        self._source, self._ids = source, ids
-        self._rows = None if output is None else RowsOutput(output, format)
-        videos = [] if overlay is None else [OverlayOutput.check_name(overlay)]
-        check_outputs([*(self._rows.paths if self._rows else ()), *videos], inputs)
-        self._overlay: OverlayOutput | None = None
+    def __init__(self, source: Source, main: Output | None, overlay: Output | None) -> None:
+        self._source, self._overlay = source, overlay
+        self._outputs = [output for output in (main, overlay) if output is not None]
         self._review = Review()
         self._stop: BaseException | None = None
         self.summary = Summary()
         try:
-            if self._rows is not None:
-                self._rows.open(ids)
-            if overlay is not None:
-                self._overlay = OverlayOutput(overlay, source, ids)
+            for output in self._outputs:
+                output.open()
         except BaseException:
             self._keep()
             raise
 
-    def write(self, step: Step, shape: tuple[int, int]) -> None:
-        if self._rows is not None:
-            job = Job(Path(self._source.name).name, self._ids, shape[1], shape[0])
-            self._rows.write(step.rows, job)
-        index, summary = step.rows[0].frame, self.summary
-        summary.frames = range(summary.frames.start if summary.rows else index, index + 1)
+    def write(self, step: Step, job: Job) -> None:
+        for output in list(self._outputs):
+            try:
+                output.write(step, job)
+            except (OSError, ValueError) as error:
+                if output is not self._overlay:
+                    raise
+                # An MP4 that cannot be completed will not play. Its room goes to the rows.
+                self._drop(output)
+                self._stop = error
+        summary = self.summary
+        summary.frames = range(
+            summary.frames.start if summary.frames else step.index, step.index + 1
+        )
         summary.rows += len(step.rows)
         self._review.add(step.rows)
-        if self._overlay is not None and step.frame is not None:
-            try:
-                self._overlay.write(step.rows, step.frame)
-            except (OSError, ValueError) as error:
-                # An MP4 that cannot be completed will not play. Its room goes to the rows.
-                self._drop_overlay()
-                self._stop = error
 
     def checkpoint(self) -> None:
         """Raise whatever has asked the run to stop. Called only between frames."""
@@ -78,10 +68,12 @@ class Recorder:
 
     @contextmanager
     def deferring_signals(self) -> Iterator[None]:
-        """Hold Ctrl-C and SIGTERM until the next checkpoint. A second one acts at once."""
+        """Hold Ctrl-C, SIGTERM and SIGHUP until the next checkpoint. A second one acts at once."""
+        hangup = getattr(signal, "SIGHUP", signal.SIGTERM)  # Windows has none
 
         def defer(number: int, frame: FrameType | None) -> None:
-            if isinstance(self._stop, KeyboardInterrupt):
+            # A terminal that closes and its shell each send a hangup.
+            if isinstance(self._stop, KeyboardInterrupt) and number != hangup:
                 raise KeyboardInterrupt
             self._stop = KeyboardInterrupt()
 
@@ -89,7 +81,7 @@ class Recorder:
         ours = threading.current_thread() is threading.main_thread()
         replaced = {
             number: signal.signal(number, defer)
-            for number, handler in usual.items()
+            for number, handler in (usual | {hangup: signal.SIG_DFL}).items()
             if ours and signal.getsignal(number) == handler
         }
         try:
@@ -108,10 +100,9 @@ class Recorder:
         failure = failure or unfinished
         if failure is None:
             try:
-                for output in (self._overlay, self._rows):
-                    if output is not None:
-                        output.commit()
-                        self._overlay = None
+                while self._outputs:
+                    self._outputs[-1].commit()
+                    self.summary.notes += self._outputs.pop().notes()
                 return
             except OSError as uncommitted:
                 failure = uncommitted
@@ -120,35 +111,23 @@ class Recorder:
             raise failure
 
     def _finish(self) -> BaseException | None:
-        """Complete both files, and return what went wrong, if anything did."""
+        """Complete the files, the overlay first, and return what went wrong, if anything did."""
         failure: BaseException | None = None
-        if self._overlay is not None:
+        for output in self._outputs[::-1]:
             try:
-                self._overlay.finish()
+                output.finish(self._source.estimated_length)
             except (OSError, ValueError) as error:
-                self._drop_overlay()
+                self._drop(output)
                 failure = error
-        if self._rows is not None and self.summary.rows:
-            try:
-                self._rows.finish(self._source.estimated_length)
-            except OSError as error:
-                self.summary.rows, failure = 0, error
         return failure
 
     def _keep(self) -> str:
-        kept, frames = [], self.summary.frames
-        if self._rows is not None and self.summary.rows:
-            extent = f"frames {frames[0]} to {frames[-1]}"
-            kept.append(f"{self.summary.rows} rows ({extent}) in {self._rows.salvage()}")
-        elif self._rows is not None:
-            self._rows.discard()
-        if self._overlay is not None and self._overlay.count:
-            kept.append(f"{self._overlay.count} overlay frames in {self._overlay.salvage()}")
-        else:
-            self._drop_overlay()
+        for output in self._outputs[::-1]:
+            if not output.count:
+                self._drop(output)
+        kept = [output.salvage() for output in self._outputs]
         return f"kept {' and '.join(kept)}" if kept else "nothing was written"
 
-    def _drop_overlay(self) -> None:
-        if self._overlay is not None:
-            self._overlay.discard()
-            self._overlay = None
+    def _drop(self, output: Output) -> None:
+        output.discard()
+        self._outputs.remove(output)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from lassotrack.formats.rows import Row
 
-# Stretches this few frames apart are one, and a doubt shorter than this is a flicker.
-_MAX_GAP, _MIN_DOUBT = 5, 3
+# Stretches this few frames apart are one.
+_MAX_GAP = 5
 
 
 @dataclass
@@ -23,25 +23,24 @@ class Stretch:
 
 
 class Review:
-    """Collects stretches from rows in frame order, without keeping the rows."""
+    """Collects the frames that are not sure from rows in frame order, without keeping the rows."""
 
     def __init__(self) -> None:
         self._stretches: dict[str, list[Stretch]] = {}
+        self._open: dict[str, Stretch] = {}
 
     def add(self, rows: Iterable[Row]) -> None:
         for row in rows:
             stretches = self._stretches.setdefault(row.id, [])
-            if row.sure:
-                continue
-            if not stretches or row.frame - stretches[-1].last > _MAX_GAP + 1:
-                stretches.append(Stretch(row.id, row.frame, row.frame))
-            stretches[-1].last = row.frame
-            stretches[-1].lost += not row.visible
+            if row.gone:
+                self._open.pop(row.id, None)
+            elif not row.sure:
+                stretch = self._open.get(row.id)
+                if stretch is None or row.frame - stretch.last > _MAX_GAP + 1:
+                    stretch = self._open[row.id] = Stretch(row.id, row.frame, row.frame)
+                    stretches.append(stretch)
+                stretch.last = row.frame
+                stretch.lost += not row.visible
 
     def stretches(self) -> list[Stretch]:
-        return [
-            stretch
-            for stretches in self._stretches.values()
-            for stretch in stretches
-            if stretch.lost or len(stretch) >= _MIN_DOUBT
-        ]
+        return [stretch for stretches in self._stretches.values() for stretch in stretches]

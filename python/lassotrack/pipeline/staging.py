@@ -4,7 +4,7 @@ import errno
 import itertools
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -34,6 +34,13 @@ def _identity(path: Path) -> object:
     return status.st_dev, status.st_ino
 
 
+def partial_names(path: Path, suffix: str) -> Iterator[Path]:
+    """NAME.partial, NAME.partial-2 and so on: an earlier partial result is a result too."""
+    for attempt in itertools.count(1):
+        mark = ".partial" if attempt == 1 else f".partial-{attempt}"
+        yield path.with_name(path.name.removesuffix(suffix) + mark + suffix)
+
+
 class Staged:
     """A file that is written as NAME.partial.EXT. Pipes and devices are written directly."""
 
@@ -45,9 +52,8 @@ class Staged:
             self.file = path.open("ab", buffering=0) if self._direct else self._create()
 
     def _create(self) -> BinaryIO:
-        for attempt in itertools.count(1):  # an earlier partial result is a result too
-            mark = ".partial" if attempt == 1 else f".partial-{attempt}"
-            self.working = self._target.with_stem(self._target.stem + mark)
+        for name in partial_names(self._target, self._target.suffix):
+            self.working = name
             with suppress(FileExistsError):
                 return self.working.open("xb", buffering=0)
         raise AssertionError

@@ -1,10 +1,10 @@
 """The passes over the frames that turn a plan into rows.
 
-Up to the last keyframe, each stage is swept forwards and then backwards, for all objects at once,
-and its rows are released when the two are joined. After it, rows follow frame by frame.
+Wherever an object is tracked backwards, a stage is swept forwards and then backwards, for all
+objects at once, and its rows are released when the two are joined. After the last stage, rows
+follow frame by frame.
 """
 
-import bisect
 import itertools
 from array import array
 from collections.abc import Callable, Generator, Iterator
@@ -13,18 +13,42 @@ from typing import NamedTuple
 import numpy as np
 
 from lassotrack.formats.rows import Row
+from lassotrack.geometry import Box
 from lassotrack.media import DamagedSource, Frame, Source, StreamSource
 from lassotrack.pipeline import join
 from lassotrack.pipeline.join import Trail
-from lassotrack.pipeline.plan import Plan
+from lassotrack.pipeline.plan import Plan, Span
 from lassotrack.trackers.multi import MultiTracker
+
+_States = dict[str, Trail]
 
 
 class Step(NamedTuple):
     """One frame's rows, with the frame itself if it was asked for and is at hand."""
 
+    index: int  # type: ignore[assignment]  # hides tuple.index
     rows: list[Row]
     frame: Frame | None
+    #: False if a failed run lacks the row of an object that is not gone.
+    complete: bool = True
+
+
+class _Record:
+    """The states that one sweep found. Small arrays that live long would fragment the heap."""
+
+    def __init__(self) -> None:
+        self._objects: dict[str, tuple[array[int], bytearray]] = {}
+
+    def add(self, index: int, states: _States) -> None:
+        for name, state in states.items():
+            frames, data = self._objects.setdefault(name, (array("q"), bytearray()))
+            data += state.tobytes()
+            frames.append(index)
+
+    def of(self, name: str) -> tuple[Trail, Trail]:
+        """The object's frame numbers and its states on them."""
+        frames, data = self._objects.get(name, (array("q"), bytearray()))
+        return np.asarray(frames), np.frombuffer(data).reshape(-1, join.WIDTH)[: len(frames)]
 
 
 class Sweeps:
@@ -41,7 +65,10 @@ class Sweeps:
         tick: Callable[[int], None],
     ) -> None:
         self._source, self._plan, self._new_group, self._tick = source, plan, new_group, tick
-        self._places = {name: place for place, name in enumerate(plan.frames)}
+        self._places = {name: place for place, name in enumerate(plan.ids)}
+        self._stages = plan.stages()
+        self._span_ends = {(span.id, span.key) for span in plan.spans}
+        self._exhausted: MemoryError | None = None
         #: Height and width of the frames, once one has been read.
         self.shape = (0, 0)
 
@@ -50,49 +77,63 @@ class Sweeps:
         plan, stop = self._plan, self._source.estimated_length
         if plan.end is not None:
             stop = min(stop or plan.end + 1, plan.end + 1)
-        again = (1 + with_frames) * (plan.last_keyframe + 1 - plan.start)
-        return None if stop is None else stop - plan.start + again
+        staged = self._stages[-1].stop - plan.start if self._stages else 0
+        return None if stop is None else stop - plan.start + (1 + with_frames) * staged
 
     def steps(self, with_frames: bool) -> Generator[Step, None, None]:
         plan, group = self._plan, self._new_group()
         frames = self._source.frames(plan.start, None if plan.end is None else plan.end + 1)
+        spans = iter(plan.spans)
+        span, last = next(spans, None), -1
         try:
-            for stage in plan.stages():
+            for stage in self._stages:
                 if isinstance(self._source, StreamSource):
                     self._source.keep(stage.start, stage.stop)
-                yield from self._stage(stage, frames, group, with_frames)
+                within = []
+                while span is not None and span.first < stage.stop:
+                    within.append(span)
+                    span = next(spans, None)
+                yield from self._stage(stage, within, frames, group, with_frames)
+                last = stage[-1]
             for frame in frames:
-                states = self._advance(group, frame, +1)
-                yield Step(self._rows(frame.index, frame.time, states), frame)
+                states, last = self._advance(group, frame, +1), frame.index
+                yield self._step(frame.index, frame.time, states, frame)
                 self._tick(1)
+            if last < plan.last_box:
+                raise self._source.missing(plan.last_box)
         finally:
             frames.close()
             if isinstance(self._source, StreamSource):
                 self._source.keep(0, 0)
 
     def _stage(
-        self, stage: range, frames: Iterator[Frame], group: MultiTracker, with_frames: bool
+        self,
+        stage: range,
+        spans: list[Span],
+        frames: Iterator[Frame],
+        group: MultiTracker,
+        with_frames: bool,
     ) -> Iterator[Step]:
-        # Flat buffers, in the order swept: small arrays that live long would fragment the heap.
-        times, ahead, behind = array("d"), bytearray(), bytearray()
+        times, ahead, behind = array("d"), _Record(), _Record()
         failure: BaseException | None = None
         try:
             try:
                 for frame in itertools.islice(frames, len(stage)):
-                    ahead += self._advance(group, frame, +1).tobytes()
+                    ahead.add(frame.index, self._advance(group, frame, +1))
                     times.append(frame.time)
                     self._tick(1)
                 if len(times) < len(stage):
                     failure = self._source.missing(stage[-1])
             except DamagedSource as damage:
                 failure = damage  # the keyframes before the damage are still worth finishing
-            self._sweep_back(stage[: len(times)], behind)
+            self._sweep_back(stage[: len(times)], spans, behind)
         except (Exception, KeyboardInterrupt) as error:
             failure, with_frames = error, False
+            _clear(group)
 
         stage = stage[: len(times)]
         pictures = self._source.frames(stage.start, stage.stop) if with_frames else None
-        joined = self._joined(stage, ahead, behind)
+        joined = self._joined(stage, spans, ahead, behind)
         for index, time, states in zip(stage, times, joined, strict=True):
             picture = None
             if pictures is not None:
@@ -101,68 +142,106 @@ class Sweeps:
                     self._tick(1)
                 except (Exception, KeyboardInterrupt) as error:
                     failure, pictures = error, None
-            if rows := self._rows(index, time, states):
-                yield Step(rows, picture)
+            step = self._step(index, time, states, picture)
+            if step.rows or step.complete:
+                yield step
         if failure is not None:
             raise failure
 
-    def _sweep_back(self, stage: range, behind: bytearray) -> None:
-        last = self._last_keyframe(stage)
-        if last == stage.start:
-            self._tick(len(stage))
-            return
-        group = self._new_group()
-        for frame in self._source.backwards(stage.start, last + 1):
-            behind += self._advance(group, frame, -1).tobytes()
-            self._tick(1)
+    def _sweep_back(self, stage: range, spans: list[Span], behind: _Record) -> None:
+        reached = [span for span in spans if span.key in stage]
+        done = 0
+        if reached:
+            group = self._new_group()
+            stop = max(span.key for span in reached) + 1
+            for frame in self._source.backwards(reached[0].first, stop):
+                behind.add(frame.index, self._advance(group, frame, -1))
+                done += 1
+                self._tick(1)
+        if done < len(stage):
+            self._tick(len(stage) - done)
 
-    def _last_keyframe(self, stage: range) -> int:
-        return next((index for index in reversed(stage) if index in self._plan.boxes), stage.start)
-
-    def _advance(self, group: MultiTracker, frame: Frame, direction: int) -> Trail:
-        """Every object's state on the frame. It is NaN before the sweep has met a box of it."""
-        plan, following = self._plan, frame.index + direction
+    def _advance(self, group: MultiTracker, frame: Frame, direction: int) -> _States:
+        """The states on the frame of the objects that the sweep is following, or that are given."""
+        if self._exhausted is not None:
+            raise self._exhausted
         self.shape = frame.image.shape[:2]
-        boxes = plan.boxes.get(frame.index, {})
-        states = np.full((len(self._places), join.WIDTH), np.nan)
-        for name in boxes:
+        keys = self._plan.keys.get(frame.index, {})
+        for name in keys:
             if name in group:
                 group.remove(name)
-        subject = f"frame {frame.index}"
+        states: _States = {}
+        subject, updated = f"frame {frame.index}", False
         try:
             for id, result in group.update(frame.image).items():
-                states[self._places[str(id)]] = join.packed(result)
-            for name, box in boxes.items():
+                states[str(id)] = join.packed(result)
+            for name, key in keys.items():
+                states[name] = join.given(self._box(name, frame.index), key.visible)
+            updated = True
+            for name, key in keys.items():
                 subject = f"frame {frame.index}, object {name!r}"
-                states[self._places[name]] = join.given(box)
-                if following >= plan.start and not plan.is_given(name, following):
-                    group.add(frame.image, box, name)
+                if key.visible and self._continues(name, frame.index, direction):
+                    group.add(frame.image, key.box, name)
         except ValueError as error:
             raise ValueError(f"{subject}: {error}") from error
+        except (MemoryError, RuntimeError) as error:
+            if isinstance(error, RuntimeError) and "start new thread" not in str(error):
+                raise
+            count = len(group)
+            _clear(group)  # which makes room to save the rows
+            self._exhausted = MemoryError(
+                f"{subject}: out of memory with {count} objects in hand: track fewer in one run"
+            )
+            if not updated:  # otherwise this frame is whole, and the next one fails
+                raise self._exhausted from None
         return states
 
-    def _joined(self, stage: range, ahead: bytearray, behind: bytearray) -> Trail:
-        """States by frame and object, from both sweeps as far as they got."""
-        shape = -1, len(self._places), join.WIDTH
-        forward = np.frombuffer(ahead).reshape(shape)[: len(stage)]
-        backward = np.full_like(forward, np.nan)
-        swept = np.frombuffer(behind).reshape(shape)
-        backward[self._last_keyframe(stage) - stage.start - np.arange(len(swept))] = swept
-        for name, place in self._places.items():
-            keys = self._plan.frames[name]
-            low, high = (bisect.bisect_left(keys, edge) for edge in (stage.start, stage.stop))
-            for first, last in itertools.pairwise(keys[max(low - 1, 0) : high]):
-                between = np.s_[first + 1 - stage.start : last - stage.start, place]
-                if last > first + 1 and not np.isnan(backward[between]).any():
-                    opening, closing = (self._plan.boxes[key][name] for key in (first, last))
-                    forward[between] = join.join(
-                        opening, forward[between], backward[between], closing
-                    )
-        np.copyto(forward, backward, where=np.isnan(forward))
-        return forward
+    def _continues(self, name: str, index: int, direction: int) -> bool:
+        if direction < 0:
+            return (name, index) in self._span_ends
+        return not self._plan.is_given(name, index + 1)
 
-    def _rows(self, index: int, time: float, states: Trail) -> list[Row]:
-        return [
+    def _box(self, name: str, index: int) -> Box:
+        box = self._plan.keys[index][name].box
+        assert box is not None
+        return box
+
+    def _joined(
+        self, stage: range, spans: list[Span], ahead: _Record, behind: _Record
+    ) -> Iterator[_States]:
+        """Each frame's states, from both sweeps as far as they got."""
+        by_object: dict[str, list[Span]] = {}
+        for span in spans:
+            by_object.setdefault(span.id, []).append(span)
+        names = self._plan.ids
+        trails = [self._trail(name, by_object.get(name, []), ahead, behind) for name in names]
+        frames = np.concatenate([numbers for numbers, _ in trails])
+        places = np.repeat(np.arange(len(names)), [len(numbers) for numbers, _ in trails])
+        states = np.concatenate([trail for _, trail in trails])
+        order = np.argsort(frames, kind="stable")
+        edges = np.searchsorted(frames[order], np.arange(stage.start, stage.stop + 1))
+        for low, high in itertools.pairwise(edges):
+            yield {names[places[row]]: states[row] for row in order[low:high]}
+
+    def _trail(
+        self, name: str, spans: list[Span], ahead: _Record, behind: _Record
+    ) -> tuple[Trail, Trail]:
+        sweeps = ahead.of(name), behind.of(name)
+        frames = np.union1d(sweeps[0][0], sweeps[1][0])
+        forward, backward = np.full((2, len(frames), join.WIDTH), np.nan)
+        for trail, (numbers, states) in zip((forward, backward), sweeps, strict=True):
+            trail[np.searchsorted(frames, numbers)] = states
+        for first, key, _ in spans:
+            between = slice(*np.searchsorted(frames, (first, key)))
+            both = len(backward[between]) == key - first and not np.isnan(backward[between]).any()
+            if both and self._plan.is_given(name, first - 1):
+                opening, closing = self._box(name, first - 1), self._box(name, key)
+                forward[between] = join.join(opening, forward[between], backward[between], closing)
+        np.copyto(forward, backward, where=np.isnan(forward))
+        return frames, forward
+
+    def _step(self, index: int, time: float, states: _States, frame: Frame | None) -> Step:
+        rows = [
             Row(
                 index,
                 time,
@@ -172,7 +251,13 @@ class Sweeps:
                 bool(state[join.VISIBLE]),
                 state[join.CORNERS].reshape(4, 2).copy(),
                 self._plan.is_given(name, index),
+                self._plan.labels.get(name),
             )
-            for name, state in zip(self._places, states, strict=True)
-            if not np.isnan(state[0])
+            for name, state in sorted(states.items(), key=lambda item: self._places[item[0]])
         ]
+        return Step(index, rows, frame, sum(not r.gone for r in rows) == self._plan.present(index))
+
+
+def _clear(group: MultiTracker) -> None:
+    for id in group.ids:
+        group.remove(id)

@@ -1,24 +1,38 @@
 """From a source and a few boxes to finished tracks."""
 
 import functools
+import io
 import os
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from lassotrack.formats.keyframes import read_keyframes
+from lassotrack.base.checks import check_integer
+from lassotrack.formats.keyframes import keyframe_files, read_keyframes
 from lassotrack.formats.rows import Row
+from lassotrack.formats.writer import Job
 from lassotrack.geometry import check_box
 from lassotrack.media import DamagedSource, Frame, Source, StreamSource, open_source
-from lassotrack.media.source import Image, StrPath
+from lassotrack.media.source import DEFAULT_RATE, Image, StrPath
+from lassotrack.pipeline import notes
+from lassotrack.pipeline.outputs import ROW_FORMATS, Output, OverlayOutput, RowsOutput
 from lassotrack.pipeline.plan import AnyKeyframe, Plan, frame_number
 from lassotrack.pipeline.recorder import Recorder, Summary
+from lassotrack.pipeline.staging import check_outputs
 from lassotrack.pipeline.sweeps import Sweeps
+from lassotrack.pipeline.training_set import SET_FORMATS, TrainingSet
 from lassotrack.trackers import DEFAULT_METHOD
 from lassotrack.trackers.multi import MultiTracker
 
-AnySource = StrPath | Sequence[StrPath] | Source | Iterable[Image | Frame]
+if TYPE_CHECKING:
+    from lassotrack.pipeline.sheet import Sheet
+
+FORMATS = (*ROW_FORMATS, *SET_FORMATS)
+
+AnySource = StrPath | Sequence[StrPath] | Source | BinaryIO | Iterable[Image | Frame]
 Progress = Callable[[int, int | None], object]
 
 
@@ -28,8 +42,10 @@ def track(
     *,
     at: int | None = None,
     keyframes: StrPath | Iterable[AnyKeyframe] | None = None,
+    label: str | None = None,
     start: int = 0,
     end: int | None = None,
+    fps: float | Fraction | None = None,
     method: str = DEFAULT_METHOD,
     seed: int = 0,
     threads: int = 1,
@@ -38,10 +54,13 @@ def track(
 ) -> "Tracking":
     """Follow objects through frames `start` to `end` inclusive, and yield rows in frame order.
 
-    `source` is a video file, a folder of images, a list of image paths, or any iterable of frames.
+    `source` is a video file, a folder of images, a list of image paths, any iterable of frames, or
+    a video stream: "-" or a binary file object. `fps` overrules its timing.
+
     Give either `box`, which is object "1" on frame `at` (by default `start`), or `keyframes`: a
-    keyframe file, or `(frame, id, box)` triples. Each object is tracked backwards from its first
-    box, forwards from its last, and from both ends between two.
+    file, or tuples `(frame, id, box)` or `(frame, id, box, label)`. Each object is tracked
+    backwards from its first box, forwards from its last, and from both ends between two. A box of
+    None says that the object is gone until its next box. `label` is for the objects that have none.
 
     `progress(done, total)` is called as frames are worked on; `total` is an estimate or None.
     Further keywords are options of the method.
@@ -50,19 +69,19 @@ def track(
         raise ValueError("give either a box or keyframes")
     if at is not None and box is None:
         raise ValueError("at is the frame of box; keyframes carry their own frames")
-    inputs = []
+    inputs: list[Path] = []
     if keyframes is None:
         keyframes = [(frame_number(start if at is None else at, "the box's frame"), "1", box)]
     elif isinstance(keyframes, str | os.PathLike):
-        inputs.append(Path(keyframes))
+        inputs += map(Path, keyframe_files(keyframes))
         keyframes = read_keyframes(keyframes)
-    plan = Plan(keyframes, start, end)
+    plan = Plan(keyframes, start, end, label)
     MultiTracker(method, seed=seed, threads=threads, **options)  # refuses bad settings now
-    threads_each = max(threads // len(plan.frames), 1)
+    threads_each = max(threads // len(plan.ids), 1)
     new_group = functools.partial(
         MultiTracker, method, seed=seed, threads=threads, threads_each=threads_each, **options
     )
-    return Tracking(_opened(source), plan, new_group, inputs, progress)
+    return Tracking(_opened(source, fps), plan, new_group, inputs, progress)
 
 
 class Tracking(Iterator[Row]):
@@ -81,9 +100,9 @@ class Tracking(Iterator[Row]):
         self._inputs, self._progress = [*source.paths, *inputs], progress
         self._rows: Generator[Row, None, None] | None = None
         #: The objects, in the order of their rows within a frame.
-        self.ids = list(plan.frames)
-        #: How many keyframes lie outside `start` to `end`, and so play no part.
-        self.unused_keyframes = plan.unused
+        self.ids = list(plan.ids)
+        #: How many boxes lie outside `start` to `end`, and so play no part.
+        self.unused_keyframes = len(plan.unused)
 
     def __next__(self) -> Row:
         if self._rows is None:
@@ -103,30 +122,81 @@ class Tracking(Iterator[Row]):
         *,
         format: str | None = None,
         overlay: StrPath | None = None,
+        sheet: StrPath | None = None,
+        every: int = 1,
+        keep_doubtful: bool = False,
         protect: Iterable[StrPath] = (),
     ) -> Summary:
-        """Write the rows to `output` ("-" is standard output), and an MP4 that shows them.
+        """Write the rows to `output` ("-" is standard output), an MP4 and a contact sheet of them.
 
-        `format` is "csv", "jsonl", "mot" or "cvat", by default the one that the extension names.
-        Neither file may be an input or one of `protect`. If the run fails, what was done is kept
+        `format` is "csv", "jsonl", "mot" or "cvat", by default the one that the extension names,
+        or "yolo" or "coco" for a training set in the folder `output`. That leaves out the frames
+        on which an object is not sure, unless `keep_doubtful`. With `every`, `output` takes only
+        each nth frame from `start`.
+
+        No file may be an input or one of `protect`. If the run fails, what was done is kept
         without replacing an earlier result, and a note on the exception says where.
         """
         if self._rows is not None:
             raise ValueError("this run has already begun: call track again to save its rows")
+        source, plan = self._source, self._plan
+        main = _main_output(output, format, plan.start, every, keep_doubtful)
+        video = None if overlay is None else OverlayOutput(overlay, source, self.ids)
+        contact = None if sheet is None else self._sheet(sheet)
         inputs = [*self._inputs, *map(Path, protect)]
-        recorder = Recorder(self._source, self.ids, inputs, output, format, overlay)
+        files = [path for each in (main, video) if each for path in each.paths]
+        files += [contact.path] if contact else []
+        check_outputs(files, inputs)
+        if isinstance(main, TrainingSet):
+            main.check([*inputs, *files])
+
+        recorder = Recorder(source, main, video)
         self.close()
-        sweeps = self._sweeps(overlay is not None, recorder.checkpoint)
-        steps = sweeps.steps(with_frames=overlay is not None)
-        self._source.on_skip = recorder.checkpoint
+        with_frames = any(each.needs_frames for each in (main, video) if each)
+        sweeps = self._sweeps(with_frames, recorder.checkpoint)
+        steps, job = sweeps.steps(with_frames), None
+        source.on_skip = recorder.checkpoint
         try:
             with recorder.deferring_signals(), recorder, closing(steps):
+                if contact:
+                    contact.check_folder()
                 for step in steps:
-                    recorder.write(step, sweeps.shape)
+                    height, width = sweeps.shape
+                    job = job or Job(Path(source.name).name, self.ids, width, height, plan.labels)
+                    if (width, height) != (job.width, job.height):
+                        change = f"from {job.width}x{job.height} to {width}x{height}"
+                        raise ValueError(f"frame {step.index}: the frame size changed {change}")
+                    recorder.write(step, job)
+                    if contact:
+                        contact.add(step.rows)
                 self._look_past_end()
         finally:
-            self._source.on_skip = None
-        return recorder.summary
+            source.on_skip = None
+
+        summary = recorder.summary
+        summary.notes += notes.cvat_sorting(source) if main and main.is_for_cvat else []
+        summary.notes += notes.unused_keyframes(plan)
+        if isinstance(main, TrainingSet):
+            summary.exported, summary.left_out = main.count, main.left_out
+        elif main is not None:
+            summary.rows = main.count
+        if contact:
+            try:
+                contact.write(source, summary.stretches)
+            except BaseException as error:
+                error.add_note("only the sheet was not written")
+                raise
+        return summary
+
+    def _sheet(self, target: StrPath) -> "Sheet":
+        from lassotrack.pipeline.sheet import Sheet
+
+        if isinstance(self._source, StreamSource):
+            raise ValueError(
+                f"a sheet needs to seek back to the frames that it shows, but {self._source.name} "
+                "can be read only once: save it to a file, or ask for an overlay"
+            )
+        return Sheet(target, self.ids, self._plan.labels)
 
     def _look_past_end(self) -> None:
         """Have the source learn whether it goes on: only then are CVAT's tracks closed."""
@@ -150,31 +220,55 @@ class Tracking(Iterator[Row]):
         return sweeps
 
 
-def _opened(source: AnySource) -> Source:
+def _main_output(
+    output: StrPath | None, format: str | None, start: int, every: int, keep_doubtful: bool
+) -> Output | None:
+    due = range(start, sys.maxsize, check_integer("every", every, 1))
+    if format is not None and format not in FORMATS:
+        raise ValueError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
+    if format in SET_FORMATS:
+        return TrainingSet("-" if output is None else output, format, due, keep_doubtful)
+    if keep_doubtful:
+        raise ValueError("only yolo and coco leave out doubtful frames, so only they can keep them")
+    return None if output is None else RowsOutput(output, format, due)
+
+
+def _opened(source: AnySource, fps: float | Fraction | None) -> Source:
+    items: Any = source
     if isinstance(source, Source):
+        if fps is not None:
+            raise ValueError("this source is open already: give its rate where it is opened")
         return source
-    if isinstance(source, str | os.PathLike):
-        return open_source(source)
+    if isinstance(source, str | os.PathLike | io.IOBase):
+        return open_source(items, fps)
     if isinstance(source, bytes) or not isinstance(source, Iterable):
         kind = type(source).__name__
         raise TypeError(f"source must be a path or an iterable of frames, not {kind}")
-    items: Any = source
     if isinstance(source, Sequence) and source and isinstance(source[0], str | os.PathLike):
-        return open_source(items)
-    return StreamSource(items)
+        return open_source(items, fps)
+    return StreamSource(items, DEFAULT_RATE if fps is None else fps)
 
 
 def _check_fit(source: Source, plan: Plan) -> None:
-    """Refuse, before any tracking, keyframes that lie past the end or beside the picture."""
+    """Refuse, before any tracking, boxes past the end, beside the picture, or out of reach."""
+    if source.forwards_only and plan.spans:
+        first, key, name = plan.spans[0]
+        mend = f"start at frame {key}, or give it as gone until then"
+        if plan.is_given(name, first - 1):
+            mend = "give it one box, or save the video to a file"
+        raise ValueError(
+            f"object {name!r} would be tracked backwards from frame {key}, which needs seeking, "
+            f"but {source.name} can be read only forwards: {mend}"
+        )
     if not isinstance(source, StreamSource):
         shape = source.frame(0).image.shape
-        for frame, boxes in plan.boxes.items():
-            for name, box in boxes.items():
+        for frame, keys in plan.keys.items():
+            for name in (name for name in keys if keys[name].visible):
                 try:
-                    check_box(box, shape)
+                    check_box(keys[name].box, shape)
                 except ValueError as error:
                     raise ValueError(f"frame {frame}, object {name!r}: {error}") from None
-    if source.estimated_length is not None and plan.last_keyframe >= source.estimated_length:
+    if source.estimated_length is not None and plan.last_box >= source.estimated_length:
         with suppress(DamagedSource):  # the run itself gets as far as the damage, and says so
-            if plan.last_keyframe >= (source.length() or 0):
-                raise source.missing(plan.last_keyframe)
+            if plan.last_box >= (source.length() or 0):
+                raise source.missing(plan.last_box)

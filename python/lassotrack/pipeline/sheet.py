@@ -1,0 +1,154 @@
+"""The contact sheet: for each object, crops along its track and around its doubtful stretches."""
+
+import errno
+import math
+import os
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lassotrack.base.files import naming, replacing
+from lassotrack.formats.rows import Row
+from lassotrack.media import Source
+from lassotrack.media.depth import Display
+from lassotrack.media.raster import resized, save_image
+from lassotrack.media.source import Image, StrPath
+from lassotrack.pipeline.drawing import INK, LOST, WHITE, outline
+from lassotrack.pipeline.lettering import Colour, caption
+from lassotrack.pipeline.review import Stretch
+
+MAX_OBJECTS = 300
+
+_KINDS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
+_COLUMNS, _CROP, _GAP, _LINE, _TITLE = 12, 124, 4, 17, 30
+_TILE = _CROP + 2 * _LINE + _GAP, _CROP + _GAP  # height and width
+_MAX_LINES, _MAX_LINES_IN_ALL = 5, 300  # of tiles; a JPEG is at most 65,500 px high
+_CONTEXT = 1.6  # a crop's side, in the box's longer sides
+_BEFORE, _AFTER = 3, 6  # frames around a stretch, by when two objects have drawn apart
+
+_GIVEN, _SURE, _DOUBTFUL, _LOST = range(4)
+_STATES: list[tuple[str, Colour]] = [
+    ("given", WHITE),
+    ("", (110, 235, 70)),
+    ("doubtful", (40, 200, 255)),
+    ("lost", LOST),
+]
+
+_Track = NDArray[np.float64]  # rows of frame, box and state
+
+
+class Sheet:
+    """Collects rows. Which frames to show is known only at the end, so it reads them again."""
+
+    def __init__(self, target: StrPath, ids: Sequence[str], labels: Mapping[str, str]) -> None:
+        self.path = Path(target)
+        if self.path.suffix.lower() not in _KINDS:
+            raise ValueError(
+                f"the sheet is a picture, so end its name in .jpg or .png, not {target}"
+            )
+        if len(ids) > MAX_OBJECTS:
+            raise ValueError(f"a sheet shows at most {MAX_OBJECTS} objects, not {len(ids)}")
+        self._tracks, self._labels = {name: array("d") for name in ids}, labels
+
+    def check_folder(self) -> None:
+        if not self.path.parent.is_dir():
+            raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(self.path))
+
+    def add(self, rows: Iterable[Row]) -> None:
+        for row in rows:
+            if not row.gone:
+                tracked = _SURE if row.sure else _DOUBTFUL if row.visible else _LOST
+                state = _GIVEN if row.keyframe else tracked
+                self._tracks[row.id].extend((row.frame, *row.box, state))
+
+    def write(self, source: Source, stretches: Sequence[Stretch]) -> None:
+        room = _COLUMNS * min(_MAX_LINES, _MAX_LINES_IN_ALL // len(self._tracks))
+        titles, top = [], 0
+        tiles: dict[int, list[tuple[int, int, _Track]]] = {}
+        for name, values in self._tracks.items():
+            track = np.asarray(values).reshape(-1, 6)
+            chosen = track[_chosen(track, [s for s in stretches if s.id == name], room)]
+            titles.append((top, self._title(name, track)))
+            for place, entry in enumerate(chosen):
+                line, column = divmod(place, _COLUMNS)
+                corner = top + _TITLE + line * _TILE[0], _GAP + column * _TILE[1]
+                tiles.setdefault(int(entry[0]), []).append((*corner, entry))
+            top += _TITLE + math.ceil(len(chosen) / _COLUMNS) * _TILE[0]
+
+        canvas = np.full((top, _GAP + _COLUMNS * _TILE[1], 3), INK, np.uint8)
+        for y, title in titles:
+            _paste(canvas, caption([title], 17, INK, WHITE), y + 4, 0)
+        display = Display()
+        for frame in source.pick(sorted(tiles)):
+            image = display(frame.image)
+            for y, x, entry in tiles[frame.index]:
+                _draw_tile(canvas[y:, x : x + _CROP], image, entry)
+        with naming(self.path), replacing(Path(os.path.realpath(self.path))) as file:
+            save_image(file, canvas, _KINDS[self.path.suffix.lower()], quality=90, subsampling=0)
+
+    def _title(self, name: str, track: _Track) -> str:
+        title = f"{name[:60]} ({self._labels[name][:60]})" if name in self._labels else name[:60]
+        if not len(track):
+            return f"{title}: gone throughout"
+        unsure = int((track[:, 5] >= _DOUBTFUL).sum())
+        return f"{title}: frames {track[0, 0]:.0f} to {track[-1, 0]:.0f}, not sure on {unsure}"
+
+
+def _chosen(track: _Track, stretches: list[Stretch], room: int) -> list[int]:
+    """Up to `room` places in the track: evenly spaced, and around the longest stretches."""
+    count, frames = len(track), track[:, 0]
+    if count <= _COLUMNS:
+        return list(range(count))
+
+    def evenly(number: int) -> set[int]:
+        return set(np.linspace(0, count - 1, number).round().astype(int).tolist())
+
+    along = min(2 * _COLUMNS, room // 2)
+    chosen = evenly(along)
+    wanted = []
+    for stretch in sorted(stretches, key=len, reverse=True):
+        middle = (stretch.first + stretch.last) // 2
+        around = np.searchsorted(frames, (stretch.first - _BEFORE, middle, stretch.last + _AFTER))
+        wanted.append(around.clip(0, count - 1).tolist())
+    given = np.flatnonzero(track[:, 5] == _GIVEN).tolist()
+    ends = [[place, place + 1] for place in np.flatnonzero(np.diff(frames) > 1).tolist()]
+    for places in [*ends[:3], *wanted, *([place] for place in given[:_COLUMNS])]:
+        if len(chosen.union(places)) <= room:
+            chosen.update(places)
+    # The last line is filled up, by halving the widest gaps.
+    while len(chosen) % _COLUMNS and len(chosen) < count:
+        ordered = sorted(chosen)
+        widest = int(np.argmax(np.diff(ordered)))
+        chosen.add((ordered[widest] + ordered[widest + 1]) // 2)
+    return sorted(chosen)
+
+
+def _draw_tile(tile: Image, image: Image, entry: _Track) -> None:
+    """The box in its surroundings, over the frame's number and the box as a keyframe gives it."""
+    frame, x, y, w, h, state = entry.tolist()
+    word, colour = _STATES[int(state)]
+    side = max(round(_CONTEXT * max(w, h)), 16)
+    left, top = round(x + (w - side) / 2), round(y + (h - side) / 2)
+    scale = _CROP / side
+    part = image[max(top, 0) : max(top + side, 0), max(left, 0) : max(left + side, 0)]
+    crop = tile[:_CROP]
+    crop[:] = 0
+    if part.size:
+        size = max(round(part.shape[1] * scale), 1), max(round(part.shape[0] * scale), 1)
+        corner = round(max(-top, 0) * scale), round(max(-left, 0) * scale)
+        _paste(crop, resized(part, size), *corner)
+    box = (x - left) * scale, (y - top) * scale, w * scale, h * scale
+    outline(crop, box, colour, 2, dashed=state == _LOST)
+    paper, ink = (colour, INK) if word else (INK, WHITE)
+    tile[_CROP : _CROP + _LINE] = paper
+    _paste(tile, caption([*f"{frame:.0f}", " ", word], 12, paper, ink), _CROP, 0)
+    numbers = ",".join(str(round(value)) for value in (x, y, w, h))
+    _paste(tile, caption(numbers, 11, INK, (170, 170, 170)), _CROP + _LINE, 0)
+
+
+def _paste(canvas: Image, picture: Image, y: int, x: int) -> None:
+    region = canvas[y : y + picture.shape[0], x : x + picture.shape[1]]
+    region[:] = picture[: region.shape[0], : region.shape[1]]
