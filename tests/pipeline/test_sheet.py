@@ -33,7 +33,18 @@ def test_boxes_over_the_edge_and_objects_that_never_show(tmp_path):
     video = write_video(tmp_path / "a.mp4", squares(3))
     keys = [(0, "edge", (-50, -50, 51, 52)), (0, "late", None), (2, "late", square_box(2))]
     track(video, keyframes=keys, end=0).save(sheet=tmp_path / "sheet.jpg")
-    assert cv2.imread(str(tmp_path / "sheet.jpg")).shape[0] < 300
+    assert cv2.imread(str(tmp_path / "sheet.jpg")).shape[0] < 700
+
+
+def test_chosen_frames_are_shown_whole(tmp_path):
+    video = write_video(tmp_path / "a.mp4", squares(60))
+    summary = track(video, square_box(0)).save(sheet=tmp_path / "a.png", sheet_at=[50, 20, 99])
+    assert summary.notes == ["Not on the sheet, being outside that range: 99."]
+    scale, views = 508 / 96, cv2.imread(str(tmp_path / "a.png"))[-343:-4]
+    for left, frame in ((4, 20), (516, 50)):
+        bright = np.flatnonzero(views[round(23 * scale), left + 30 : left + 508].min(axis=1) > 140)
+        assert (bright.mean() + 30) / scale == pytest.approx(square_box(frame)[0] + 8, abs=1)
+    assert views[:, 1028:].max() == 20
 
 
 def test_frames_that_pass_only_once_give_no_sheet(tmp_path):

@@ -79,6 +79,7 @@ _MAX_DEFAULT_THREADS = 8
 @click.option(
     "--sheet", metavar="FILE.jpg", help="Crops along each track, to check it at a glance."
 )
+@click.option("--sheet-at", metavar="FRAME,...", help="The frames that the sheet shows whole.")
 @click.option("--overlay", metavar="FILE.mp4", help="A video with the boxes drawn on it.")
 @click.option("--method", default=DEFAULT_METHOD, show_default=True, help="The tracker.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", help="Of the method.")
@@ -102,6 +103,7 @@ def track(
     every: int,
     keep_doubtful: bool,
     sheet: str | None,
+    sheet_at: str | None,
     overlay: str | None,
     method: str,
     options: Sequence[str],
@@ -121,6 +123,7 @@ def track(
     if select and source == "-":
         raise click.UsageError("--select needs to seek, so it cannot read standard input")
     settings = parse_options(method, dict(map(_name_and_value, options)))
+    views = [] if sheet_at is None else _parse_frames(sheet_at)
     given = [_parse_box(text) for text in boxes]
     keys = [] if keyframes is None else read_keyframes(keyframes)
     for frame in frames:
@@ -153,6 +156,7 @@ def track(
             format=format,
             overlay=overlay,
             sheet=sheet,
+            sheet_at=views,
             every=every,
             keep_doubtful=keep_doubtful,
             protect=keyframe_files(keyframes) if keyframes else [],
@@ -169,6 +173,13 @@ def _parse_box(text: str) -> Box:
     except ValueError:
         raise click.UsageError(f"--box {text!r} must be four numbers: X,Y,W,H") from None
     return check_box((x, y, w, h))
+
+
+def _parse_frames(text: str) -> list[int]:
+    try:
+        return [int(word) for word in text.replace(",", " ").split()]
+    except ValueError:
+        raise click.UsageError(f"--sheet-at {text!r} must be frame numbers, as 60,140") from None
 
 
 def _parse_rate(text: str) -> Fraction:

@@ -22,6 +22,7 @@ from lassotrack.pipeline.outputs import OverlayOutput, RowsOutput
 from lassotrack.pipeline.recorder import Recorder
 from lassotrack.pipeline.sweeps import Step
 from lassotrack.pipeline.tracking import Progress
+from lassotrack.pipeline.views import scaled
 from lassotrack.trackers import Tracker, create
 
 _NAME = "balloon"
@@ -126,8 +127,9 @@ def _write_strip(path: Path, source: Source, rows: Sequence[Row]) -> None:
     paint, panels = Painter([_NAME]), []
     for row in rows:
         image = resized(source.frame(row.frame).image, _PANEL)
-        x, y, w, h = (scale * value for value in row.box)
-        small = dataclasses.replace(row, box=(x, y, w, h), corners=scale * row.corners)
-        panels += [paint(image, row.frame, [small]), np.full((_PANEL[1], 4, 3), 255, np.uint8)]
+        panels += [
+            paint(image, row.frame, scaled([row], scale)),
+            np.full((_PANEL[1], 4, 3), 255, np.uint8),
+        ]
     with replacing(path) as file:
         save_image(file, np.hstack(panels[:-1]), "PNG", optimize=True)

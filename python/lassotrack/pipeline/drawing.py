@@ -107,3 +107,9 @@ class _Tags:
         place = min(places, key=lambda place: np.count_nonzero(self._covered[place]))
         self._covered[place] = True
         canvas[place] = tag
+
+
+def paste(canvas: Image, picture: Image, y: int, x: int) -> None:
+    """As much of `picture` as fits, with its top left corner at row `y` and column `x`."""
+    region = canvas[y : y + picture.shape[0], x : x + picture.shape[1]]
+    region[:] = picture[: region.shape[0], : region.shape[1]]

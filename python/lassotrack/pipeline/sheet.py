@@ -1,4 +1,4 @@
-"""The contact sheet: for each object, crops along its track and around its doubtful stretches."""
+"""The contact sheet: crops along each track and around its doubtful stretches, and whole frames."""
 
 import errno
 import math
@@ -12,20 +12,23 @@ from numpy.typing import NDArray
 
 from lassotrack.base.files import naming, replacing
 from lassotrack.formats.rows import Row
+from lassotrack.geometry import box_corners
 from lassotrack.media import Source
 from lassotrack.media.depth import Display
 from lassotrack.media.raster import resized, save_image
 from lassotrack.media.source import Image, StrPath
-from lassotrack.pipeline.drawing import INK, LOST, WHITE, outline
+from lassotrack.pipeline.drawing import INK, LOST, WHITE, Painter, outline, paste
 from lassotrack.pipeline.lettering import Colour, caption
 from lassotrack.pipeline.review import Stretch
+from lassotrack.pipeline.views import ruled_view, view_size
 
-MAX_OBJECTS = 300
+MAX_OBJECTS, MAX_VIEWS = 300, 24
 
 _KINDS = {".jpg": "JPEG", ".jpeg": "JPEG", ".png": "PNG"}
 _COLUMNS, _CROP, _GAP, _LINE, _TITLE = 12, 124, 4, 17, 30
 _TILE = _CROP + 2 * _LINE + _GAP, _CROP + _GAP  # height and width
 _MAX_LINES, _MAX_LINES_IN_ALL = 5, 300  # of tiles; a JPEG is at most 65,500 px high
+_VIEWS, _VIEWS_ACROSS = 6, 3
 _CONTEXT = 1.6  # a crop's side, in the box's longer sides
 _BEFORE, _AFTER = 3, 6  # frames around a stretch, by when two objects have drawn apart
 
@@ -37,13 +40,16 @@ _STATES: list[tuple[str, Colour]] = [
     ("lost", LOST),
 ]
 
-_Track = NDArray[np.float64]  # rows of frame, box and state
+_Track = NDArray[np.float64]  # rows of frame, box, state and confidence
 
 
 class Sheet:
     """Collects rows. Which frames to show is known only at the end, so it reads them again."""
 
-    def __init__(self, target: StrPath, ids: Sequence[str], labels: Mapping[str, str]) -> None:
+    def __init__(
+        self, target: StrPath, ids: Sequence[str], labels: Mapping[str, str], views: Sequence[int]
+    ) -> None:
+        """`views` are the frames to show whole. With none, a few are chosen."""
         self.path = Path(target)
         if self.path.suffix.lower() not in _KINDS:
             raise ValueError(
@@ -51,6 +57,9 @@ class Sheet:
             )
         if len(ids) > MAX_OBJECTS:
             raise ValueError(f"a sheet shows at most {MAX_OBJECTS} objects, not {len(ids)}")
+        if len(views) > MAX_VIEWS:
+            raise ValueError(f"a sheet shows at most {MAX_VIEWS} whole frames, not {len(views)}")
+        self._views = views
         self._tracks, self._labels = {name: array("d") for name in ids}, labels
 
     def check_folder(self) -> None:
@@ -62,14 +71,14 @@ class Sheet:
             if not row.gone:
                 tracked = _SURE if row.sure else _DOUBTFUL if row.visible else _LOST
                 state = _GIVEN if row.keyframe else tracked
-                self._tracks[row.id].extend((row.frame, *row.box, state))
+                self._tracks[row.id].extend((row.frame, *row.box, state, row.confidence))
 
-    def write(self, source: Source, stretches: Sequence[Stretch]) -> None:
+    def write(self, source: Source, frames: range, stretches: Sequence[Stretch]) -> None:
         room = _COLUMNS * min(_MAX_LINES, _MAX_LINES_IN_ALL // len(self._tracks))
         titles, top = [], 0
         tiles: dict[int, list[tuple[int, int, _Track]]] = {}
         for name, values in self._tracks.items():
-            track = np.asarray(values).reshape(-1, 6)
+            track = np.asarray(values).reshape(-1, 7)
             chosen = track[_chosen(track, [s for s in stretches if s.id == name], room)]
             titles.append((top, self._title(name, track)))
             for place, entry in enumerate(chosen):
@@ -78,16 +87,37 @@ class Sheet:
                 tiles.setdefault(int(entry[0]), []).append((*corner, entry))
             top += _TITLE + math.ceil(len(chosen) / _COLUMNS) * _TILE[0]
 
-        canvas = np.full((top, _GAP + _COLUMNS * _TILE[1], 3), INK, np.uint8)
+        views = sorted({view for view in self._views if view in frames}) or _views(
+            frames, stretches
+        )
+        pitch = _COLUMNS // _VIEWS_ACROSS * _TILE[1]
+        height = view_size(source.frame(0).image.shape, pitch - _GAP)[1] + _GAP
+        titles.append((top, "Whole frames, ruled in their own pixels"))
+        bottom = top + _TITLE + math.ceil(len(views) / _VIEWS_ACROSS) * height
+
+        canvas = np.full((bottom, _GAP + _COLUMNS * _TILE[1], 3), INK, np.uint8)
         for y, title in titles:
-            _paste(canvas, caption([title], 17, INK, WHITE), y + 4, 0)
-        display = Display()
-        for frame in source.pick(sorted(tiles)):
-            image = display(frame.image)
-            for y, x, entry in tiles[frame.index]:
+            paste(canvas, caption([title], 17, INK, WHITE), y + 4, 0)
+        display, paint = Display(), Painter(list(self._tracks))
+        for index, _, deep in source.pick(sorted({*tiles, *views})):
+            image = display(deep)
+            for y, x, entry in tiles.get(index, ()):
                 _draw_tile(canvas[y:, x : x + _CROP], image, entry)
+            if index in views:
+                line, column = divmod(views.index(index), _VIEWS_ACROSS)
+                view = ruled_view(image, index, self._rows(index), paint, pitch - _GAP)
+                paste(canvas, view, top + _TITLE + line * height, _GAP + column * pitch)
         with naming(self.path), replacing(Path(os.path.realpath(self.path))) as file:
             save_image(file, canvas, _KINDS[self.path.suffix.lower()], quality=90, subsampling=0)
+
+    def _rows(self, index: int) -> list[Row]:
+        rows = []
+        for name, values in self._tracks.items():
+            track = np.asarray(values).reshape(-1, 7)
+            for _, x, y, w, h, state, confidence in track[track[:, 0] == index].tolist():
+                box, visible, given = (x, y, w, h), state != _LOST, state == _GIVEN
+                rows.append(Row(index, 0, name, box, confidence, visible, box_corners(box), given))
+        return rows
 
     def _title(self, name: str, track: _Track) -> str:
         title = f"{name[:60]} ({self._labels[name][:60]})" if name in self._labels else name[:60]
@@ -95,6 +125,17 @@ class Sheet:
             return f"{title}: gone throughout"
         unsure = int((track[:, 5] >= _DOUBTFUL).sum())
         return f"{title}: frames {track[0, 0]:.0f} to {track[-1, 0]:.0f}, not sure on {unsure}"
+
+
+def _views(frames: range, stretches: Sequence[Stretch]) -> list[int]:
+    """The last frame, where a swap has lasted to, and others just after the longest stretches."""
+    after = [min(s.last + _AFTER, frames[-1]) for s in sorted(stretches, key=len, reverse=True)]
+    evenly = np.linspace(frames[0], frames[-1], 2 * _VIEWS).round().astype(int).tolist()
+    chosen: list[int] = []
+    for index in [frames[-1], *after, *evenly[1::2], *evenly[::2]]:
+        if all(abs(index - other) > len(frames) / (3 * _VIEWS) for other in chosen):
+            chosen.append(index)
+    return sorted(chosen[:_VIEWS])
 
 
 def _chosen(track: _Track, stretches: list[Stretch], room: int) -> list[int]:
@@ -128,7 +169,7 @@ def _chosen(track: _Track, stretches: list[Stretch], room: int) -> list[int]:
 
 def _draw_tile(tile: Image, image: Image, entry: _Track) -> None:
     """The box in its surroundings, over the frame's number and the box as a keyframe gives it."""
-    frame, x, y, w, h, state = entry.tolist()
+    frame, x, y, w, h, state, _ = entry.tolist()
     word, colour = _STATES[int(state)]
     side = max(round(_CONTEXT * max(w, h)), 16)
     left, top = round(x + (w - side) / 2), round(y + (h - side) / 2)
@@ -139,16 +180,11 @@ def _draw_tile(tile: Image, image: Image, entry: _Track) -> None:
     if part.size:
         size = max(round(part.shape[1] * scale), 1), max(round(part.shape[0] * scale), 1)
         corner = round(max(-top, 0) * scale), round(max(-left, 0) * scale)
-        _paste(crop, resized(part, size), *corner)
+        paste(crop, resized(part, size), *corner)
     box = (x - left) * scale, (y - top) * scale, w * scale, h * scale
     outline(crop, box, colour, 2, dashed=state == _LOST)
     paper, ink = (colour, INK) if word else (INK, WHITE)
     tile[_CROP : _CROP + _LINE] = paper
-    _paste(tile, caption([*f"{frame:.0f}", " ", word], 12, paper, ink), _CROP, 0)
+    paste(tile, caption([*f"{frame:.0f}", " ", word], 12, paper, ink), _CROP, 0)
     numbers = ",".join(str(round(value)) for value in (x, y, w, h))
-    _paste(tile, caption(numbers, 11, INK, (170, 170, 170)), _CROP + _LINE, 0)
-
-
-def _paste(canvas: Image, picture: Image, y: int, x: int) -> None:
-    region = canvas[y : y + picture.shape[0], x : x + picture.shape[1]]
-    region[:] = picture[: region.shape[0], : region.shape[1]]
+    paste(tile, caption(numbers, 11, INK, (170, 170, 170)), _CROP + _LINE, 0)

@@ -123,6 +123,7 @@ class Tracking(Iterator[Row]):
         format: str | None = None,
         overlay: StrPath | None = None,
         sheet: StrPath | None = None,
+        sheet_at: Iterable[int] = (),
         every: int = 1,
         keep_doubtful: bool = False,
         protect: Iterable[StrPath] = (),
@@ -132,7 +133,7 @@ class Tracking(Iterator[Row]):
         `format` is "csv", "jsonl", "mot" or "cvat", by default the one that the extension names,
         or "yolo" or "coco" for a training set in the folder `output`. That leaves out the frames
         on which an object is not sure, unless `keep_doubtful`. With `every`, `output` takes only
-        each nth frame from `start`.
+        each nth frame from `start`. `sheet_at` chooses the frames that the sheet shows whole.
 
         No file may be an input or one of `protect`. If the run fails, what was done is kept
         without replacing an earlier result, and a note on the exception says where.
@@ -142,7 +143,10 @@ class Tracking(Iterator[Row]):
         source, plan = self._source, self._plan
         main = _main_output(output, format, plan.start, every, keep_doubtful)
         video = None if overlay is None else OverlayOutput(overlay, source, self.ids)
-        contact = None if sheet is None else self._sheet(sheet)
+        views = [frame_number(index, "a frame of the sheet") for index in sheet_at]
+        if views and sheet is None:
+            raise ValueError("frames were chosen for a sheet, but no sheet was named")
+        contact = None if sheet is None else self._sheet(sheet, views)
         inputs = [*self._inputs, *map(Path, protect)]
         files = [path for each in (main, video) if each for path in each.paths]
         files += [contact.path] if contact else []
@@ -182,13 +186,17 @@ class Tracking(Iterator[Row]):
             summary.rows = main.count
         if contact:
             try:
-                contact.write(source, summary.stretches)
+                contact.write(source, summary.frames, summary.stretches)
+                if missed := [str(index) for index in views if index not in summary.frames]:
+                    summary.notes.append(
+                        f"Not on the sheet, being outside that range: {', '.join(missed)}."
+                    )
             except BaseException as error:
                 error.add_note("only the sheet was not written")
                 raise
         return summary
 
-    def _sheet(self, target: StrPath) -> "Sheet":
+    def _sheet(self, target: StrPath, views: Sequence[int]) -> "Sheet":
         from lassotrack.pipeline.sheet import Sheet
 
         if isinstance(self._source, StreamSource):
@@ -196,7 +204,7 @@ class Tracking(Iterator[Row]):
                 f"a sheet needs to seek back to the frames that it shows, but {self._source.name} "
                 "can be read only once: save it to a file, or ask for an overlay"
             )
-        return Sheet(target, self.ids, self._plan.labels)
+        return Sheet(target, self.ids, self._plan.labels, views)
 
     def _look_past_end(self) -> None:
         """Have the source learn whether it goes on: only then are CVAT's tracks closed."""

@@ -141,8 +141,9 @@ class TrainingSet(Output):
             note = f"{self._doubtful} of them with a doubtful box or without that of a lost object."
         else:
             note = f"{self.left_out} left out, on which an object is lost or doubtful."
+        plural = "s" * (self.count != 1)
         numbering = self._annotations.notes() if self._annotations else []
-        return [f"Training set: {self.count} frames; {note}", *numbering]
+        return [f"Training set: {self.count} frame{plural}; {note}", *numbering]
 
     def _check_earlier(self) -> None:
         entries = _entries(self._folder)
