@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from lassotrack.demo import scene
+from lassotrack.formats.keyframes import read_keyframes
 from lassotrack.geometry import iou
 from lassotrack.media import open_source
 
@@ -63,15 +64,33 @@ def test_the_demo_loses_the_balloon_and_finds_it_again(done, truth):
 
 def test_the_commands_write_what_the_page_says(done, truth):
     folder, boxes = done[0], truth[0]
-    red, purple = (read(folder / "boxes.csv", id) for id in "12")
-    assert len(red) == len(purple) == open_source(folder / "boxes.mp4").length() == scene.LENGTH
+    red, purple = (read(folder / "boxes.csv", id) for id in ("red", "purple"))
+    assert len(red) == scene.LENGTH - (182 - 139)
+    assert len(purple) == open_source(folder / "boxes.mp4").length() == scene.LENGTH
     assert iou(red[:60, :4], boxes[:60]).mean() > 0.7
     tracks = ElementTree.parse(folder / "tracks.xml").findall("track")
-    assert [track.get("label") for track in tracks] == ["red", "purple"]
+    assert [track.get("label") for track in tracks] == ["balloon", "balloon"]
     assert [(track[0].get("frame"), track[-1].get("frame")) for track in tracks] == [
         ("20", "101")
     ] * 2
     assert tracks[0].find("box[@frame='70']").get("xtl") == "297"
+    given = [(30, "red"), (70, "red"), (30, "purple")]
+    assert [(key.frame, key.id) for key in read_keyframes(folder / "second.xml")] == given
+    assert cv2.imread(str(folder / "sheet.jpg")).shape[0] > 900
+
+
+def test_the_training_set_has_the_true_boxes(done, truth):
+    labels = {int(path.stem): path for path in (done[0] / "balloons/labels").iterdir()}
+    assert len(labels) > 30
+    assert set(labels) <= set(range(0, scene.LENGTH, 5))
+    overlaps = []
+    for frame, path in labels.items():
+        rows = np.loadtxt(path, ndmin=2)
+        assert len(rows) == (1 if 138 <= frame < 182 else 2)
+        if len(rows) == 2:
+            x, y, w, h = rows[0, 1:] * (scene.WIDTH, scene.HEIGHT, scene.WIDTH, scene.HEIGHT)
+            overlaps.append(iou((x - w / 2, y - h / 2, w, h), truth[0][frame]))
+    assert np.mean(overlaps) > 0.7
 
 
 def test_the_python_examples_run(done, monkeypatch, capsys):
@@ -80,6 +99,7 @@ def test_the_python_examples_run(done, monkeypatch, capsys):
     exec("".join(blocks("python")), names)
     assert "30 1.0 1 (157.0, 83.0, 54.0, 72.0) 1.0 True" in capsys.readouterr().out
     assert len(Path("red.jsonl").read_text().splitlines()) == 41
+    assert len(list(Path("red/images").iterdir())) == names["summary"].exported > 2
     assert list(names["results"]) == ["red"]
 
 

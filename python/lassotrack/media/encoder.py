@@ -52,7 +52,6 @@ class Encoder:
             "yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
-            threads=1,  # more would hang a child that is forked meanwhile
         )
         self._stamp = max(round((time - self._origin) / _TICK), self._stamp + 1)
         picture.pts, picture.time_base = self._stamp, _TICK
@@ -61,14 +60,20 @@ class Encoder:
 
     def close(self) -> None:
         """Complete the file."""
+        self._stop_converting()
         if self.count:
             self._encode(None)
         self._container.close()
 
     def abandon(self) -> None:
         """Let go of a file that cannot be completed."""
+        self._stop_converting()
         with suppress(OSError, av.FFmpegError):
             self._container.close()
+
+    def _stop_converting(self) -> None:
+        """End the converter's threads: a child forked later would wait for them for ever."""
+        self._reformatter = VideoReformatter()
 
     def _encode(self, picture: av.VideoFrame | None) -> None:
         try:
