@@ -47,6 +47,14 @@ def test_chosen_frames_are_shown_whole(tmp_path):
     assert views[:, 1028:].max() == 20
 
 
+def test_the_frames_at_either_end_of_an_absence_are_shown_whole(tmp_path, monkeypatch):
+    video, shown, view = write_video(tmp_path / "a.mp4", squares(99)), [], sheet.ruled_view
+    monkeypatch.setattr(sheet, "ruled_view", lambda *a: shown.append(a[1]) or view(*a))
+    keys = [(0, "a", square_box(0)), (31, "a", None), (38, "a", square_box(38))]
+    track(video, keyframes=keys).save(sheet=tmp_path / "a.jpg")
+    assert {31, 37, 98} <= set(shown)
+
+
 def test_frames_that_pass_only_once_give_no_sheet(tmp_path):
     with pytest.raises(ValueError, match="needs to seek"):
         track(squares(3), square_box(0)).save(sheet=tmp_path / "sheet.jpg")

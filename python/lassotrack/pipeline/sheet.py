@@ -87,9 +87,8 @@ class Sheet:
                 tiles.setdefault(int(entry[0]), []).append((*corner, entry))
             top += _TITLE + math.ceil(len(chosen) / _COLUMNS) * _TILE[0]
 
-        views = sorted({view for view in self._views if view in frames}) or _views(
-            frames, stretches
-        )
+        asked = {view for view in self._views if view in frames}
+        views = sorted(asked or {*_views(frames, stretches), *self._edges(frames)[:_VIEWS]})
         pitch = _COLUMNS // _VIEWS_ACROSS * _TILE[1]
         height = view_size(source.frame(0).image.shape, pitch - _GAP)[1] + _GAP
         titles.append((top, "Whole frames, ruled in their own pixels"))
@@ -109,6 +108,18 @@ class Sheet:
                 paste(canvas, view, top + _TITLE + line * height, _GAP + column * pitch)
         with naming(self.path), replacing(Path(os.path.realpath(self.path))) as file:
             save_image(file, canvas, _KINDS[self.path.suffix.lower()], quality=90, subsampling=0)
+
+    def _edges(self, frames: range) -> list[int]:
+        """The frames just before an object enters, and those on which one is first gone.
+
+        If it shows on them, a training set would have pictures that lack its box.
+        """
+        before, after = [], []
+        for values in self._tracks.values():
+            present = np.asarray(values[::7], int)
+            before += np.setdiff1d(present - 1, present).tolist()
+            after += np.setdiff1d(present + 1, present).tolist()
+        return [index for index in dict.fromkeys([*before, *after]) if index in frames]
 
     def _rows(self, index: int) -> list[Row]:
         rows = []
