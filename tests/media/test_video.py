@@ -168,6 +168,16 @@ def test_a_bad_first_picture_is_not_passed_over(tmp_path, name):
         open_source(path)
 
 
+@pytest.mark.parametrize("name", ["jpeg.avi", "b-frames.avi"])
+def test_a_first_picture_that_has_lost_its_header_is_not_passed_over(tmp_path, name):
+    path = make(tmp_path, name)
+    data = path.read_bytes()
+    start = data.index(b"movi") + 4
+    path.write_bytes(data[:start] + bytes(64) + data[start + 64 :])
+    with pytest.raises(DamagedSource, match="damaged at frame 0"):
+        open_source(path)
+
+
 def test_a_recording_may_begin_between_key_frames(tmp_path):
     path = make(tmp_path, "plain.ts")
     with av.open(path) as container:

@@ -33,6 +33,7 @@ class Structure:
                 self.truncated = ends_inside_a_packet(path)
             else:
                 self.truncated = kind in _IS_CUT and _IS_CUT[kind](file, size)
+            self._starts_broken = kind == "avi" and _avi_starts_broken(file)
         self._step = _STEPS.get(kind)
         self._checked = 0  # every chunk that starts before here has a sound header
         self._last = -1  # where the last of them starts
@@ -47,7 +48,7 @@ class Structure:
             if length is None:
                 return False
             self._last, self._checked = self._checked, self._checked + length
-        return True
+        return not self._starts_broken
 
 
 def _element(header: bytes) -> tuple[int, int, int | None]:
@@ -113,6 +114,21 @@ def _avi_is_cut(file: BinaryIO, size: int) -> bool:
             break
         if position + 8 + length > size:
             return True
+        position += 8 + length + length % 2
+    return False
+
+
+def _avi_starts_broken(file: BinaryIO) -> bool:
+    """FFmpeg aligns the index with the first chunk that it finds, which hides the loss of one."""
+    position = 12
+    for _ in range(_MAX_CHUNKS):
+        file.seek(position)
+        header = file.read(16)
+        if len(header) < 16 or not any(header):
+            break
+        if header[8:12] == b"movi":
+            return not header[12:].isalnum()
+        length = int.from_bytes(header[4:8], "little")
         position += 8 + length + length % 2
     return False
 
