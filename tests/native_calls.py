@@ -26,6 +26,7 @@ def valid_calls(random):
     gram = np.einsum("ik,jk", D, D)
     task, labels = [D, gram, floats(2, atoms).astype(real), X], np.arange(n) % 2
     steps = [np.arange(atoms) % 2, labels, random.integers(0, n, 9), np.full(9, 0.1)]
+    mask, idle = [None, np.uint8(floats(n, dim) < 0.6)][size(1, 0)], 99 * random.random(atoms)
     evidence = [D32, gram.astype(np.float32), floats(2, atoms), X32, floats(dim)]
 
     frame = floats(size(50), size(50), *random.choice([1, 3, 4], size(1, 0)))
@@ -38,9 +39,11 @@ def valid_calls(random):
     down, across, channels = 2 * rows - 1, 2 * columns - 1, 16 * size(2)
     spectrum, plane = floats(rows, 2, across, channels), floats(down, across)
     return {
-        "lasso": [X, D, 0.05, bool(size(1, 0)), 0.0, threads],
-        "omp": [X, D, size(atoms), threads],
-        "ksvd": [X, D, size(atoms), Repeats(3), threads],
+        "lasso": [X, D, mask, bool(size(1, 0)), 0.05 ** size(4), bool(size(1, 0)), 0.0, threads],
+        "omp": [X, D, mask, bool(size(1, 0)), size(atoms), [None, 0.1][size(1, 0)], threads],
+        "joint_lasso": [[X, X[::-1].copy()], [D, D[::-1].copy()], 0.1, threads],
+        "ksvd": [X, D, mask, size(atoms), Repeats(3), threads],
+        "learn_online": [X, steps[2], D, 0 * gram, 0 * D, idle, 5.0, 0.1, size(9), threads],
         "mjdl_initialise": [task, labels, 0.05, 0.01, threads],
         "mjdl_descend": [[task], *steps, 0.05, 0.1, 1e-4, 0.2, threads],
         "fisher_learn": [X32, D32, floats(n, atoms), 0.1, 0.1, 1.0, Repeats(2)],

@@ -1,7 +1,10 @@
+import pickle
+
 import numpy as np
 import pytest
 
 import lassotrack
+from reference.coding import lasso_objective
 
 pytest.importorskip("sklearn")
 
@@ -12,12 +15,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Normalizer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from lassotrack.estimators import KSVD, MJDLClassifier
+from lassotrack.estimators import KSVD, MJDLClassifier, OnlineDictionary
 
 X, y = (array[:600] for array in load_digits(return_X_y=True))
 
 
-@parametrize_with_checks([KSVD(), KSVD(sparse_output=True), MJDLClassifier()])
+@parametrize_with_checks([KSVD(), KSVD(sparse_output=True), OnlineDictionary(), MJDLClassifier()])
 def test_follows_scikit_learns_conventions(estimator, check):
     check(estimator)
 
@@ -34,6 +37,30 @@ def test_ksvd_transforms_to_omp_codes_and_back():
     assert model.get_feature_names_out()[-1] == "ksvd39"
     with pytest.raises(ValueError, match="64 columns for 40 atoms"):
         model.inverse_transform(X)
+
+
+def test_the_online_dictionary_transforms_with_the_penalty_of_its_fit():
+    model = OnlineDictionary(40, 5.0, random_state=0).fit(X).set_params(lam=50.0)
+    codes = model.transform(X)
+    np.testing.assert_array_equal(codes, lassotrack.lasso(X, model.components_, 5.0))
+    assert model.score(X) == pytest.approx(-lasso_objective(X, model.components_, codes, 5).mean())
+    with pytest.raises(ValueError, match="call fit to start again"):
+        model.partial_fit(X)
+
+
+def test_partial_fits_learn_as_much_as_one_fit_and_survive_pickling_and_failure():
+    model = OnlineDictionary(40, 5.0, random_state=0).partial_fit(X[:10])
+    first, copy = model.score(X), pickle.loads(pickle.dumps(model))
+    with pytest.raises(ValueError, match="too small for signals this large"):
+        model.partial_fit(np.vstack([X, 1e200 * X[:1]]))
+    for chunk in np.array_split(np.tile(X, (3, 1)), 25):
+        model.partial_fit(chunk)
+        copy.partial_fit(chunk)
+    np.testing.assert_array_equal(model.components_, copy.components_)
+    assert model.n_samples_seen_ == 1810
+    whole = OnlineDictionary(40, 5.0, epochs=3, random_state=0).fit(X).score(X)
+    assert model.score(X) == pytest.approx(whole, rel=0.03)
+    assert first < 1.2 * whole
 
 
 @pytest.mark.parametrize(
@@ -71,6 +98,7 @@ def test_each_group_has_a_dictionary_and_its_own_scale():
         (MJDLClassifier(groups=[0, 1]), "groups must"),
         (MJDLClassifier(groups=[slice(70, 80)]), "groups must"),
         (MJDLClassifier(groups=[]), "groups must"),
+        (OnlineDictionary(lam=0), "lam must be above 0"),
         (KSVD(0), "n_atoms must be"),
         (KSVD(4, 5), "n_nonzero must be"),
     ],

@@ -1,8 +1,10 @@
 // The learners and the particle likelihoods, at the trackers' sizes.
-#include "coding/lasso.hpp"
-#include "coding/omp.hpp"
+#include <random>
+
+#include "coding/coder.hpp"
 #include "learning/ksvd.hpp"
 #include "learning/mjdl.hpp"
+#include "learning/online.hpp"
 #include "likelihood/joint_decision.hpp"
 #include "likelihood/reconstruction.hpp"
 #include "micro/harness.hpp"
@@ -19,7 +21,7 @@ Matrix<float> nearby(Index count, unsigned seed) {
 
 Matrix<float> lasso_codes(const Matrix<float>& signals, const Matrix<float>& atoms) {
   Matrix<float> codes(signals.rows(), atoms.rows());
-  lasso(in(signals), in(atoms), {kLam}, 0, 1, dense_sink(out(codes)));
+  Coder<float>(in(atoms)).lasso(in(signals), {kLam}, 0, 1, dense_sink(out(codes)));
   return codes;
 }
 
@@ -37,16 +39,40 @@ struct TrainedModel {
   Row<std::int64_t> labels = Row<std::int64_t>::Zero(200);
 };
 
+template <bool Masked>
 void ksvd_sweep(State& state) {
   const Matrix<float> signals = scene_patches(5000, 8, 1).cast<float>();
   const Matrix<float> first = scene_patches(256, 8, 2).cast<float>();
   Matrix<float> atoms, codes(5000, 256);
-  for (auto _ : state) ksvd(in(signals), out(atoms = first), 5, 1, 1);
+  Matrix<std::uint8_t> mask(5000, 64);
+  std::mt19937 random;
+  for (auto& observed : mask.reshaped()) observed = random() % 4 > 0;
+  const auto input = Masked ? Signals<float>(in(signals), in(mask)) : in(signals);
+  for (auto _ : state) ksvd(input, out(atoms = first), 5, 1, 1);
   const auto misfit = [&](const Matrix<float>& dictionary) {
     omp(in(signals), in(dictionary), 5, 1, dense_sink(out(codes)));
     return relative_error(codes * dictionary, signals);
   };
   report(state, {"residual after, over residual before", misfit(atoms) / misfit(first), 0.95});
+}
+
+void online_pass(State& state) {
+  const Matrix<float> signals = scene_patches(5000, 8, 1).cast<float>();
+  const Matrix<float> first = scene_patches(256, 8, 2).cast<float>();
+  const Row<std::int64_t> order = Row<std::int64_t>::LinSpaced(5000, 0, 4999);
+  Matrix<float> atoms, code_sums, signal_sums;
+  Row<double> idle;
+  for (auto _ : state) {
+    atoms = first, code_sums.setZero(256, 256), signal_sums.setZero(256, 64), idle.setZero(256);
+    learn_online<float>({out(atoms), out(code_sums), out(signal_sums), {idle.data(), 256}},
+                        in(signals), {order.data(), 5000}, 0, kLam, 512, 1);
+  }
+  const auto objective = [&](const Matrix<float>& dictionary) {
+    const Matrix<float> codes = lasso_codes(signals, dictionary);
+    return (signals - codes * dictionary).squaredNorm() / 2 + kLam * codes.lpNorm<1>();
+  };
+  report(state,
+         {"objective after, over objective before", objective(atoms) / objective(first), 0.95});
 }
 
 void mjdl_steps(State& state) {
@@ -89,7 +115,9 @@ void fisher_likelihood(State& state) {
   report(state, {"against the reconstruction", relative_error(found, expected), 1e-5});
 }
 
-BENCHMARK(ksvd_sweep)->Name("K-SVD sweep/64/256/5000");
+BENCHMARK(ksvd_sweep<false>)->Name("K-SVD sweep/64/256/5000");
+BENCHMARK(ksvd_sweep<true>)->Name("masked K-SVD sweep/64/256/5000");
+BENCHMARK(online_pass)->Name("online lasso learning/64/256/5000");
 BENCHMARK(mjdl_steps)->Name("100 MJDL steps/484/200");
 BENCHMARK(mjdl_likelihood)->Name("MJDL likelihood/484/200/600");
 BENCHMARK(fisher_likelihood)->Name("Fisher likelihood/484/25/300");

@@ -32,6 +32,7 @@ void multiply_tile(Strided<const Scalar> left, Strided<const Scalar> right, Stri
 template <class Scalar>
 void multiply(Strided<const Scalar> left, Strided<const Scalar> right, Strided<Scalar> product,
               Index rows, Index depth, Index cols, Index panel_stride) {
+  require(cols % kPanel<Scalar> == 0, cols, " columns are not a multiple of ", kPanel<Scalar>);
   static constexpr decltype(&multiply_tile<1, Scalar>) kTiles[] = {
       multiply_tile<1, Scalar>, multiply_tile<2, Scalar>, multiply_tile<3, Scalar>,
       multiply_tile<4, Scalar>, multiply_tile<5, Scalar>, multiply_tile<6, Scalar>};
@@ -71,6 +72,8 @@ PackedAtoms<Scalar>::PackedAtoms(MatrixIn<Scalar> atoms)
 template <class Scalar>
 Matrix<Scalar> PackedAtoms<Scalar>::correlate(MatrixIn<Scalar> signals, Index limit) const {
   constexpr Index panel = kPanel<Scalar>;
+  require(signals.cols() == dim_, "the signals have ", signals.cols(), " values, the atoms ", dim_);
+  require(limit >= 0 && limit <= count_, "asked for ", limit, " atoms of ", count_);
   Matrix<Scalar> products(signals.rows(), round_up(limit, panel));
   multiply<Scalar>({signals.data(), dim_}, {panels_.data(), panel},
                    {products.data(), products.cols()}, signals.rows(), dim_, products.cols(),
@@ -79,6 +82,8 @@ Matrix<Scalar> PackedAtoms<Scalar>::correlate(MatrixIn<Scalar> signals, Index li
 }
 
 template void multiply(Strided<const float>, Strided<const float>, Strided<float>, Index, Index,
+                       Index, Index);
+template void multiply(Strided<const double>, Strided<const double>, Strided<double>, Index, Index,
                        Index, Index);
 template class PackedAtoms<float>;
 template class PackedAtoms<double>;

@@ -53,16 +53,6 @@ RowIn<Scalar> row_in(const Array<Scalar>& array) {
   return {array.in(), array.shape(0)};
 }
 
-template <class Signals, class Atoms>
-void require_codable(const Signals& signals, const Atoms& atoms) {
-  require(atoms.rows() > 0 && signals.cols() == atoms.cols(),
-          "expected at least one atom, of the signals' length");
-}
-
-inline void require_weight(double value) {
-  require(value >= 0 && std::isfinite(value), "a weight must be finite and not negative");
-}
-
 // Gives up the GIL for its lifetime.
 class Released {
  public:

@@ -5,25 +5,18 @@
 namespace lassotrack {
 namespace {
 
+using namespace py::literals;
+
 // Atoms, Gram matrix, classifier, candidates and reference.
 using Arrays = std::tuple<Array<float>, Array<float>, Array<float>, Array<float>, Array<float>>;
 
 Array<float> py_joint_decision(const std::vector<Arrays>& arrays, double lam, double alpha,
                                int threads) {
-  require_weight(lam);
   require(!arrays.empty(), "expected at least one modality");
   std::vector<Evidence> modalities;
   for (const auto& [atoms, gram, classifier, candidates, reference] : arrays) {
     modalities.push_back({matrix_in(candidates), matrix_in(atoms), matrix_in(gram),
                           matrix_in(classifier), row_in(reference)});
-    const Evidence& added = modalities.back();
-    require_codable(added.candidates, added.atoms);
-    const Index count = added.atoms.rows();
-    require(added.gram.rows() == count && added.gram.cols() == count &&
-                added.classifier.rows() == 2 && added.classifier.cols() == count &&
-                added.reference.size() == added.atoms.cols() &&
-                added.candidates.rows() == modalities.front().candidates.rows(),
-            "a modality's arrays disagree in shape");
   }
   const Index rows = Index(modalities.size()), columns = modalities.front().candidates.rows();
   const Array<float> result({4, rows, columns});
@@ -37,9 +30,7 @@ Array<float> py_joint_decision(const std::vector<Arrays>& arrays, double lam, do
 
 Array<float> py_reconstruction_distance(const Array<float>& Y, const Array<float>& D, double lam,
                                         double rho, int threads) {
-  require_weight(lam), require_weight(rho);
   const auto candidates = matrix_in(Y), atoms = matrix_in(D);
-  require_codable(candidates, atoms);
   const Array<float> distances(std::vector<py::ssize_t>{candidates.rows()});
   float* to = distances.out();
   released([&] { reconstruction_distance(candidates, atoms, lam, rho, threads, to); });
@@ -49,8 +40,9 @@ Array<float> py_reconstruction_distance(const Array<float>& Y, const Array<float
 }  // namespace
 
 void bind_likelihood(py::module_& module) {
-  module.def("joint_decision", py_joint_decision);
-  module.def("reconstruction_distance", py_reconstruction_distance);
+  module.def("joint_decision", py_joint_decision, "modalities"_a, "lam"_a, "alpha"_a, "threads"_a);
+  module.def("reconstruction_distance", py_reconstruction_distance, "candidates"_a, "atoms"_a,
+             "lam"_a, "rho"_a, "threads"_a);
 }
 
 }  // namespace lassotrack

@@ -10,6 +10,7 @@
 #include <cmath>
 
 #include "coding/row_passes.hpp"
+#include "coding/row_products.hpp"
 
 namespace lassotrack {
 
@@ -36,12 +37,14 @@ class ActiveSet {
     width_ = next_slot_ = first_slot_;
   }
 
-  // The squared distance from an atom to the span of the active ones.
-  template <class Gram>
-  Scalar distance(const Gram& gram, Index atom) const {
+  // The squared distance from an atom of squared length `square` to the span of the active ones.
+  Scalar distance(Index atom, Scalar square) const {
     Scalar spanned = 0;
-    for (Index i = 0; i < size(); ++i) spanned += row(i)[atom] * row(i)[atom];
-    return Scalar(gram(atom, atom)) - spanned;
+    const Index stride = rows_.cols();
+    for (Index at = atom, end = size() * stride; at < end; at += stride) {
+      spanned += rows_.data()[at] * rows_.data()[at];
+    }
+    return square - spanned;
   }
 
   // A Cholesky update has three parts. This makes an inactive atom the last member, and returns its
@@ -63,20 +66,23 @@ class ActiveSet {
     });
   }
 
-  template <class Gram, class Pass>
-  EIGEN_ALWAYS_INLINE void fill_atoms(const Gram& gram, Scalar scale, Pass&& pass) {
-    const Elimination<Scalar> step = elimination(scale);
-    const auto* from = gram.row(step.atom).data();
+  // `from` is the atom's row of the Gram matrix.
+  template <class From, class Pass>
+  EIGEN_ALWAYS_INLINE void fill_atoms(const From* from, Scalar scale, Pass&& pass) {
+    Elimination<Scalar> step = elimination(scale);
+    const bool cached = size() < 16 || size() * first_slot_ * sizeof(Scalar) <= kFirstCache;
     // The Gram matrix is read in place as far as its type and its lack of padding allow.
     Index col = 0;
-    if constexpr (std::is_same_v<typename Gram::Scalar, Scalar>) {
-      col = step.long_blocks(0, atoms_, pass, [=](Index at) { return load(from + at); });
+    if constexpr (std::is_same_v<From, Scalar>) {
+      if (cached)
+        col = step.long_blocks(0, atoms_, pass, [=](Index at) { return load(from + at); });
     }
     const Index end = first_slot_;
     if (col == end) return;
     store(step.fresh + end - kPair<Scalar>, broadcast(Scalar(0)));
     store(step.fresh + end - kLanes<Scalar>, broadcast(Scalar(0)));
     copy_row(from + col, atoms_ - col, step.fresh + col);
+    if (!cached) step.first = row(eliminate_by_rows(step.atom));
     step.run(col, end, pass, [=](Index at) { return load(step.fresh + at); });
   }
 
@@ -106,6 +112,20 @@ class ActiveSet {
   }
 
  private:
+  static constexpr size_t kFirstCache = 32 * 1024;  // bytes
+
+  // Does most of the last row's elimination in the way that suits rows beyond the first cache.
+  // Returns how many earlier rows it has dealt with.
+  Index eliminate_by_rows(Index atom) {
+    const Index count = (size() - 1) / 8 * 8;
+    while (Index(positions_.size()) < count) positions_.push_back(Index(positions_.size()));
+    weights_.resize(count);
+    for (Index i = 0; i < count; ++i) weights_[i] = -row(i)[atom];
+    add_rows<Scalar>({rows_.data(), rows_.cols()}, {positions_.data(), size_t(count)},
+                     weights_.data(), first_slot_, rows_.row(size() - 1).data());
+    return count;
+  }
+
   Elimination<Scalar> elimination(Scalar scale) {
     return {rows_.data(), rows_.row(size() - 1).data(), rows_.cols(), members_.back().atom, scale};
   }
@@ -113,7 +133,7 @@ class ActiveSet {
   void widen() {
     width_ += kPair<Scalar>;
     if (width_ > rows_.cols()) {
-      const Index slots = std::max<Index>(32, 2 * rows_.rows());
+      const Index slots = std::max<Index>({32, kPair<Scalar>, 2 * rows_.rows()});
       rows_.conservativeResize(slots, first_slot_ + slots);
     }
     rows_.template block<Eigen::Dynamic, kPair<Scalar>>(0, next_slot_, size(), kPair<Scalar>)
@@ -123,7 +143,8 @@ class ActiveSet {
   Index atoms_, first_slot_, width_ = first_slot_, next_slot_ = first_slot_;
   Matrix<Scalar> rows_;
   std::vector<Member> members_;
-  std::vector<Index> free_slots_;
+  std::vector<Index> free_slots_, positions_;
+  std::vector<Scalar> weights_;
   std::vector<Rotation<Scalar>> rotations_;
 };
 

@@ -1,46 +1,45 @@
-// Coding a batch of signals against one dictionary: one Gram matrix, and correlations by GEMM.
+// Coding a batch of signals against one dictionary, a block at a time, with correlations by GEMM.
 #pragma once
 
-#include "base/gemm.hpp"
+#include <algorithm>
+
 #include "base/parallel.hpp"
+#include "coding/gram.hpp"
 
 namespace lassotrack {
 
-// Signals per GEMM and per unit of parallel work: a multiple of the GEMM's six rows that keeps the
-// correlations in cache.
-inline constexpr Index kSignalBlock = 48;
-
 template <class Scalar>
-MatrixIn<Scalar> rows_between(MatrixIn<Scalar> matrix, Index begin, Index end) {
-  return {matrix.data() + begin * matrix.cols(), end - begin, matrix.cols()};
-}
+struct BatchItem {
+  Index index;
+  RowIn<Scalar> signal;        // with zeros where entries are missing
+  RowIn<Scalar> correlations;  // followed by zeros, up to a multiple of kPanel
+  bool new_mask;
+};
 
-template <class Scalar>
-Matrix<Scalar> gram_matrix(MatrixIn<Scalar> atoms, const PackedAtoms<Scalar>& packed, int threads) {
-  const Index count = atoms.rows();
-  Matrix<Scalar> gram(count, count);
-  parallel_for(count, kSignalBlock, threads, [&](Index begin, Index end) {
-    // A block of the lower triangle, and its mirror image.
-    const Matrix<Scalar> block = packed.correlate(rows_between(atoms, begin, end), end);
-    require(all_finite(block), "D must be finite, and small enough to square");
-    gram.block(begin, 0, end - begin, end) = block.leftCols(end);
-    gram.block(0, begin, begin, end - begin) = block.leftCols(begin).transpose();
-  });
-  return gram;
-}
-
-// Calls visit(signal, correlations, code) with each signal's code. `make_solver()` gives an object
-// whose solve(correlations) returns one; each block of signals has its own.
-template <class Scalar, class MakeSolver, class Visit>
-void code_batch(MatrixIn<Scalar> signals, const PackedAtoms<Scalar>& atoms, int threads,
-                MakeSolver make_solver, Visit visit) {
-  parallel_for(signals.rows(), kSignalBlock, threads, [&](Index begin, Index end) {
-    const Matrix<Scalar> products = atoms.correlate(rows_between(signals, begin, end));
-    require(all_finite(products), "X must be finite, and small enough to multiply by D");
-    auto solver = make_solver();
-    for (Index signal = begin; signal < end; ++signal) {
-      const RowIn<Scalar> correlations(products.row(signal - begin).data(), atoms.count());
-      visit(signal, correlations, solver.solve(correlations));
+// `make_visitor(rows)` is given a thread's GramRows, and returns a function that is then called
+// with a run of items. What it does with one must not depend on those before.
+template <class Scalar, class MakeVisitor>
+void code_batch(const Signals<Scalar>& signals, const Dictionary<Scalar>& dictionary, int threads,
+                MakeVisitor make_visitor) {
+  // A visitor takes some time to make, so it serves several blocks where there are plenty.
+  const Index block = dictionary.block(), count = signals.count();
+  const Index share = block * std::clamp<Index>(count / (8 * block * std::max(threads, 1)), 1, 8);
+  parallel_for(count, share, threads, [&](Index first, Index last) {
+    GramRows<Scalar> rows(dictionary);
+    auto visit = make_visitor(rows);
+    Matrix<Scalar> filled;
+    for (Index begin = first; begin < last; begin += block) {
+      const Index end = std::min(begin + block, last);
+      if (signals.mask) filled = signals.zero_filled(begin, end);
+      const auto values = signals.mask ? in(filled) : rows_between(signals.values, begin, end);
+      const Matrix<Scalar> products = dictionary.correlate(values);
+      for (Index i = 0; i < end - begin; ++i) {
+        visit(BatchItem<Scalar>{begin + i,
+                                {values.row(i).data(), values.cols()},
+                                {products.row(i).data(), dictionary.atoms.rows()},
+                                rows.start(signals.mask_of(begin + i))});
+      }
+      poll_interrupt();
     }
   });
 }

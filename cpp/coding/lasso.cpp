@@ -2,13 +2,10 @@
 
 #include <limits>
 
-#include "coding/batch.hpp"
+#include "base/parallel.hpp"
 
 namespace lassotrack {
 namespace {
-
-template <class Scalar>
-constexpr Scalar kEpsilon = std::numeric_limits<Scalar>::epsilon();
 
 // An atom whose correlation falls with the level to within this is in the span of the active ones,
 // and its entry time would be one rounding error over another.
@@ -50,7 +47,7 @@ struct FindExit {
 }  // namespace
 
 template <class Scalar>
-LassoSolver<Scalar>::LassoSolver(MatrixIn<Scalar> gram, LassoPenalty penalty)
+LassoSolver<Scalar>::LassoSolver(GramView<Scalar> gram, LassoPenalty penalty)
     : gram_(gram),
       penalty_(penalty),
       active_(gram.rows()),
@@ -58,17 +55,21 @@ LassoSolver<Scalar>::LassoSolver(MatrixIn<Scalar> gram, LassoPenalty penalty)
       slope_(offset_),
       signs_(offset_),
       sign_bit_(Scalar(penalty.positive ? 0.0 : -0.0)) {
+  require_penalty("lam", penalty.lam);
   penalty_.lam = std::min<double>(penalty.lam, std::numeric_limits<Scalar>::max());
 }
 
 template <class Scalar>
 const SparseCode<Scalar>& LassoSolver<Scalar>::solve(RowIn<Scalar> correlations) {
+  require(correlations.size() == gram_.rows(), "got ", correlations.size(), " correlations for ",
+          gram_.rows(), " atoms");
   follow_path(correlations);
-  if (!is_optimal(correlations)) {
+  measure(correlations);
+  // The first test spares nearly every signal the second, which reads the correlations again.
+  if (!(breach_ <= kAim<Scalar> * penalty_.lam || breach_ <= penalty_.tolerance(correlations))) {
     if (!repair_) repair_.emplace(gram_, penalty_);
     repair_->solve(correlations, code_);
-    residual_ = correlations;
-    code_.add_product(gram_, -1, residual_);
+    measure(correlations);
   }
   return code_;
 }
@@ -77,7 +78,7 @@ template <class Scalar>
 void LassoSolver<Scalar>::follow_path(RowIn<Scalar> correlations) {
   const Index atoms = gram_.rows(), used = active_.width();
   const auto lam = Scalar(penalty_.lam);
-  offset_.head(atoms) = correlations;
+  copy_row(correlations.data(), atoms, offset_.data());
   offset_.segment(atoms, used - atoms).setZero();
   slope_.head(used).setZero();
   signs_.segment(atoms, used - atoms).setZero();
@@ -105,8 +106,9 @@ void LassoSolver<Scalar>::follow_path(RowIn<Scalar> correlations) {
 
 template <class Scalar>
 void LassoSolver<Scalar>::enter(Index atom) {
-  const Scalar distance = active_.distance(gram_, atom);
-  if (!(distance > 64 * kEpsilon<Scalar> * gram_(atom, atom))) {
+  const Scalar* row = gram_.row(atom).data();
+  const Scalar distance = active_.distance(atom, row[atom]);
+  if (!(distance > 64 * kEpsilon<Scalar> * row[atom])) {
     offset_[atom] = slope_[atom] = 0;
     return move_along(signs_.data(), 0, 0);
   }
@@ -116,7 +118,7 @@ void LassoSolver<Scalar>::enter(Index atom) {
   slope_[atom] -= sign;  // so that the step leaves it, like the offset, at zero: never an entry
   signs_[atom] = signs_[active_.append(atom)] = sign;
   FindEntry<Scalar> entry{offsets, slopes, sign_bit_};
-  active_.fill_atoms(gram_, scale, entry);
+  active_.fill_atoms(row, scale, entry);
   FindExit<Scalar> exit{offsets, slopes, signs_.data()};
   active_.fill_slots(scale, exit);
   entry_ = entry.level.result(), exit_ = exit.level.result();
@@ -145,36 +147,23 @@ void LassoSolver<Scalar>::move_along(const Scalar* row, Scalar offset, Scalar sl
 }
 
 template <class Scalar>
-bool LassoSolver<Scalar>::is_optimal(RowIn<Scalar> correlations) {
+void LassoSolver<Scalar>::measure(RowIn<Scalar> correlations) {
   residual_ = correlations;
   code_.add_product(gram_, -1, residual_);
-  const double tolerance = penalty_.tolerance(correlations);
+  const auto lam = Scalar(penalty_.lam);
+  Scalar breach =
+      (penalty_.positive ? residual_.maxCoeff() : residual_.cwiseAbs().maxCoeff()) - lam;
+  bool sound = true;
   for (Index i = 0; i < code_.size(); ++i) {
     const Scalar value = code_.values[i];
-    const double error = residual_[code_.atoms[i]] - std::copysign(penalty_.lam, value);
-    if (!(std::abs(error) <= tolerance) || (penalty_.positive && value < 0)) return false;
+    const Scalar error = std::abs(residual_[code_.atoms[i]] - std::copysign(lam, value));
+    sound &= !std::isnan(error) && (!penalty_.positive || value >= 0);
+    breach = std::max(breach, error);
   }
-  const Scalar largest = penalty_.positive ? residual_.maxCoeff() : residual_.cwiseAbs().maxCoeff();
-  return largest <= penalty_.lam + tolerance;
-}
-
-template <class Scalar>
-void lasso(MatrixIn<Scalar> signals, MatrixIn<Scalar> atoms, LassoPenalty penalty, double l2,
-           int threads, const CodeSink<Scalar>& sink) {
-  const PackedAtoms<Scalar> packed(atoms);
-  Matrix<Scalar> gram = gram_matrix(atoms, packed, threads);
-  gram.diagonal().array() += Scalar(l2);
-  require(all_finite(gram.diagonal()), "l2 is too large for the arrays' precision");
-  code_batch(
-      signals, packed, threads, [&] { return LassoSolver<Scalar>(in(gram), penalty); },
-      [&](Index signal, RowIn<Scalar>, const SparseCode<Scalar>& code) { sink(signal, code); });
+  breach_ = sound ? breach : std::numeric_limits<double>::infinity();
 }
 
 template class LassoSolver<float>;
 template class LassoSolver<double>;
-template void lasso(MatrixIn<float>, MatrixIn<float>, LassoPenalty, double, int,
-                    const CodeSink<float>&);
-template void lasso(MatrixIn<double>, MatrixIn<double>, LassoPenalty, double, int,
-                    const CodeSink<double>&);
 
 }  // namespace lassotrack

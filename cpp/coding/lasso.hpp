@@ -18,22 +18,24 @@ namespace lassotrack {
 template <class Scalar>
 class LassoSolver {
  public:
-  LassoSolver(MatrixIn<Scalar> gram, LassoPenalty penalty);
+  LassoSolver(GramView<Scalar> gram, LassoPenalty penalty);
 
   // The result stays valid until the next call.
   const SparseCode<Scalar>& solve(RowIn<Scalar> correlations);
 
   // b − c·G for the last result.
   const Row<Scalar>& residual_correlations() const { return residual_; }
+  // Its largest breach of an optimality condition, taking G and b as exact.
+  double breach() const { return breach_; }
 
  private:
   void follow_path(RowIn<Scalar> correlations);
   void enter(Index atom);
   void leave(Index slot);
   void move_along(const Scalar* row, Scalar offset, Scalar slope);
-  bool is_optimal(RowIn<Scalar> correlations);
+  void measure(RowIn<Scalar> correlations);
 
-  MatrixIn<Scalar> gram_;
+  GramView<Scalar> gram_;
   LassoPenalty penalty_;
   ActiveSet<Scalar> active_;
   // Between two events on the path, offset + level · slope holds the inactive atoms' correlations
@@ -42,13 +44,9 @@ class LassoSolver {
   Scalar sign_bit_;
   Maximum<Scalar> entry_, exit_;  // the next event of each kind, and its level
   Row<Scalar> residual_;
+  double breach_ = 0;
   SparseCode<Scalar> code_;
   std::optional<LassoRepair<Scalar>> repair_;
 };
-
-// Codes every row of `signals`.
-template <class Scalar>
-void lasso(MatrixIn<Scalar> signals, MatrixIn<Scalar> atoms, LassoPenalty penalty, double l2,
-           int threads, const CodeSink<Scalar>& sink);
 
 }  // namespace lassotrack

@@ -5,7 +5,7 @@
 namespace lassotrack {
 
 template <class Scalar>
-LassoRepair<Scalar>::LassoRepair(MatrixIn<Scalar> gram, LassoPenalty penalty)
+LassoRepair<Scalar>::LassoRepair(GramView<Scalar> gram, LassoPenalty penalty)
     : gram_(gram), penalty_(penalty), active_(gram.rows()) {}
 
 template <class Scalar>
@@ -17,8 +17,7 @@ void LassoRepair<Scalar>::solve(RowIn<Scalar> correlations, SparseCode<Scalar>& 
     descend(correlations, tolerance);
     code.clear();
     for (const auto& [atom, slot] : active_.members()) {
-      const auto value = Scalar(-state_[slot]);
-      require(std::isfinite(value), "the codes overflow: X is too large for atoms this small");
+      const Scalar value = coefficient<Scalar>(-state_[slot]);
       if (value != 0) code.add(atom, value);
     }
     if (!(error_bound() > 2 * lam_ && lam_ > 0)) return;
@@ -35,9 +34,9 @@ double LassoRepair<Scalar>::error_bound() const {
     breach = std::max(breach, sign == 0 ? size - lam_ : std::abs(slope - sign * lam_));
   }
   for (const auto& [atom, slot] : active_.members()) {
-    magnitude = std::hypot(magnitude, state_[slot] * gram_(atom, atom));
+    magnitude = std::hypot(magnitude, state_[slot] * gram_.diagonal(atom));
   }
-  return breach + std::numeric_limits<Scalar>::epsilon() * magnitude;
+  return breach + kEpsilon<Scalar> * magnitude;
 }
 
 template <class Scalar>
@@ -74,16 +73,16 @@ Index LassoRepair<Scalar>::most_violating(double tolerance) const {
 template <class Scalar>
 void LassoRepair<Scalar>::raise(Index atom) {
   const double sign = std::copysign(1.0, state_[atom]);
-  const double noise = 4 * std::numeric_limits<Scalar>::epsilon() * gram_(atom, atom);
+  const double noise = 4 * kEpsilon<Scalar> * gram_.diagonal(atom);
   barred_[atom] = true;
   if (!(noise > 0)) return;
   double raised = 0;
   for (;;) {
-    const double distance = active_.distance(gram_, atom);
+    const double distance = active_.distance(atom, gram_.diagonal(atom));
     const double pivot = std::sqrt(std::max(distance, noise));
     const Index last = active_.size(), slot = active_.append(atom);
     const auto ignore = [](Index, const Packet<double>&) {};
-    active_.fill_atoms(gram_, 1 / pivot, ignore);
+    active_.fill_atoms(gram_.row(atom).data(), 1 / pivot, ignore);
     active_.fill_slots(1 / pivot, ignore);
     const double* row = active_.row(last);
 

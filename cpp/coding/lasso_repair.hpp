@@ -4,31 +4,34 @@
 // matter, and an atom in the span of the active ones simply takes the place of one of them.
 #pragma once
 
-#include <limits>
-
 #include "coding/active_set.hpp"
+#include "coding/gram.hpp"
 #include "coding/sparse_code.hpp"
 
 namespace lassotrack {
+
+// The breach of an optimality condition that the solvers aim below, as a share of lam. The docs
+// promise ten times this.
+template <class Scalar>
+inline constexpr double kAim = sizeof(Scalar) == sizeof(float) ? 1e-3 : 1e-7;
 
 struct LassoPenalty {
   double lam;
   bool positive = false;
 
-  // How far an optimality condition may be off: a tenth of the accuracy that the docs promise, but
-  // no less than the rounding error in the correlations.
+  // How far an optimality condition may be off: the solvers' aim, but no less than the rounding
+  // error in the correlations.
   template <class Scalar>
   double tolerance(RowIn<Scalar> correlations) const {
-    const double relative = sizeof(Scalar) == sizeof(float) ? 1e-3 : 1e-7;
-    const double rounding = 4 * std::numeric_limits<Scalar>::epsilon();
-    return std::max(relative * lam, rounding * correlations.cwiseAbs().maxCoeff());
+    const double rounding = 4 * kEpsilon<Scalar>;
+    return std::max(kAim<Scalar> * lam, rounding * correlations.cwiseAbs().maxCoeff());
   }
 };
 
 template <class Scalar>
 class LassoRepair {
  public:
-  LassoRepair(MatrixIn<Scalar> gram, LassoPenalty penalty);
+  LassoRepair(GramView<Scalar> gram, LassoPenalty penalty);
 
   void solve(RowIn<Scalar> correlations, SparseCode<Scalar>& code);
 
@@ -42,7 +45,7 @@ class LassoRepair {
   void refine(RowIn<Scalar> correlations);
   void recompute(RowIn<Scalar> correlations);
 
-  MatrixIn<Scalar> gram_;
+  GramView<Scalar> gram_;
   LassoPenalty penalty_;
   double lam_ = 0;  // the penalty in use
   ActiveSet<double> active_;

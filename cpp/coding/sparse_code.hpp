@@ -7,6 +7,13 @@
 
 namespace lassotrack {
 
+// A code's value in the precision of its result.
+template <class Scalar>
+Scalar coefficient(double value) {
+  require(std::isfinite(Scalar(value)), "the codes overflow: X is too large for atoms this small");
+  return Scalar(value);
+}
+
 template <class Scalar>
 struct SparseCode {
   std::vector<Index> atoms;

@@ -1,6 +1,5 @@
 #include "learning/fisher.hpp"
 
-#include "coding/batch.hpp"
 #include "coding/lasso.hpp"
 
 namespace lassotrack {
@@ -39,6 +38,12 @@ void update_atoms(MatrixIn<float> samples, MatrixOut<float> atoms, MatrixIn<floa
 
 void fisher_learn(MatrixIn<float> samples, MatrixOut<float> atoms, MatrixOut<float> codes,
                   const FisherLoss& loss, Index iterations) {
+  require(samples.rows() > 0, "expected at least one sample");
+  require_shape("the samples", samples, samples.rows(), atoms.cols());
+  require_shape("the codes", codes, samples.rows(), atoms.rows());
+  require_penalty("l1", loss.l1);
+  require_penalty("fisher", loss.fisher);
+  require_penalty("eta", loss.eta);
   for (Index iteration = 0; iteration < iterations; ++iteration) {
     update_codes(samples, in(atoms), codes, loss);
     update_atoms(samples, atoms, in(codes));

@@ -1,9 +1,8 @@
 #include "learning/ksvd.hpp"
 
-#include <numeric>
-
 #include "base/parallel.hpp"
 #include "coding/omp.hpp"
+#include "learning/atoms.hpp"
 
 namespace lassotrack {
 namespace {
@@ -18,15 +17,16 @@ struct Use {
 template <class Scalar>
 class Sweep {
  public:
-  Sweep(MatrixIn<Scalar> signals, MatrixOut<Scalar> atoms, Index nonzeros, int threads)
-      : signals_(signals), atoms_(atoms), residuals_(signals), uses_(atoms.rows()) {
-    std::vector<SparseCode<Scalar>> codes(signals.rows());
-    omp<Scalar>(signals, in(atoms), nonzeros, threads,
-                [&](Index signal, const SparseCode<Scalar>& code) {
-                  codes[signal] = code;
-                  code.add_product(atoms, -1, residuals_.row(signal));
-                });
-    for (Index signal = 0; signal < signals.rows(); ++signal) {
+  Sweep(const Signals<Scalar>& signals, MatrixOut<Scalar> atoms, Index n_nonzero, int threads)
+      : signals_(signals), atoms_(atoms), residuals_(signals.values), uses_(atoms.rows()) {
+    std::vector<SparseCode<Scalar>> codes(signals.count());
+    omp_normalised<Scalar>(signals, in(atoms), {n_nonzero}, threads,
+                           [&](Index signal, const SparseCode<Scalar>& code) {
+                             codes[signal] = code;
+                             code.add_product(atoms, -1, residuals_.row(signal));
+                             signals.clear_missing(signal, residuals_.row(signal).data());
+                           });
+    for (Index signal = 0; signal < signals.count(); ++signal) {
       const SparseCode<Scalar>& code = codes[signal];
       for (Index i = 0; i < code.size(); ++i) {
         uses_[code.atoms[i]].push_back({signal, code.values[i]});
@@ -35,6 +35,7 @@ class Sweep {
   }
 
   void update_atom(Index atom) {
+    if (signals_.mask) return update_masked_atom(atom);
     const Row<Scalar> old = atoms_.row(atom);
     Row<Scalar> direction = old, sum(old.size());
     // The error without this atom, residual + weight · old, is never formed.
@@ -63,11 +64,12 @@ class Sweep {
 
   // An unused atom becomes the worst-represented signal.
   void replace_unused() {
-    const Row<Scalar> errors = residuals_.rowwise().squaredNorm();
-    const std::vector<Index> worst = descending(errors);
+    const auto worst = descending(residuals_.rowwise().squaredNorm().template cast<double>());
     size_t next = 0;
     for (Index atom = 0; atom < atoms_.rows() && next < worst.size(); ++atom) {
-      if (uses_[atom].empty()) set_unit(atoms_.row(atom), signals_.row(worst[next++]));
+      if (!uses_[atom].empty()) continue;
+      const Index signal = worst[next++];
+      set_unit(atoms_.row(atom), signals_.zero_filled(signal, signal + 1));
     }
   }
 
@@ -75,7 +77,7 @@ class Sweep {
   // atom is moved to split the overworked one, where that should gain more than it loses.
   void split_overworked() {
     const Index count = atoms_.rows();
-    Row<Scalar> gains(count), losses(count);
+    Row<double> gains(count), losses(count);
     Matrix<Scalar> spreads(count, atoms_.cols());
     for (Index atom = 0; atom < count; ++atom) {
       gains[atom] = main_residual(atom, spreads.row(atom));
@@ -91,7 +93,7 @@ class Sweep {
       const Index busy = overworked[next];
       if (uses_[spare].empty() || moved[spare] || spare == busy) continue;
       if (moved[busy] || !(gains[busy] > losses[spare]) || next >= size_t(count) / 8) break;
-      const Row<Scalar> shift = std::sqrt(gains[busy] / energy(busy)) * spreads.row(busy);
+      const Row<Scalar> shift = std::sqrt(Scalar(gains[busy]) / energy(busy)) * spreads.row(busy);
       set_unit(atoms_.row(spare), atoms_.row(busy) + shift);
       set_unit(atoms_.row(busy), atoms_.row(busy) - shift);
       moved[spare] = moved[busy] = true;
@@ -100,21 +102,36 @@ class Sweep {
   }
 
  private:
-  template <class Target>
-  static bool set_unit(Target&& target, const Row<Scalar>& direction) {
-    const Scalar length = direction.stableNorm();
-    if (!(length > 0 && std::isfinite(length))) return false;
-    target = direction / length;
-    return true;
-  }
-
-  static std::vector<Index> descending(const Row<Scalar>& values) {
-    const Row<Scalar> keys = values.array().isNaN().select(0, values);
-    std::vector<Index> order(keys.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](Index a, Index b) { return keys[a] > keys[b]; });
-    return order;
+  void update_masked_atom(Index atom) {
+    const Index dim = atoms_.cols();
+    const Row<Scalar> old = atoms_.row(atom);
+    Row<Scalar> direction = old, sums(dim), energies(dim), observed(dim), error(dim);
+    // Sets `observed` and `error`, the residual without this atom, and fits `direction` to it.
+    const auto fit = [&](const Use<Scalar>& use) {
+      observed.setOnes();
+      signals_.clear_missing(use.signal, observed.data());
+      error = residuals_.row(use.signal) + use.weight * old.cwiseProduct(observed);
+      const Scalar square = direction.cwiseAbs2().dot(observed);
+      return square > kEpsilon<Scalar> ? error.dot(direction) / square : 0;
+    };
+    for (int iteration = 0; iteration < 2; ++iteration) {
+      sums.setZero(), energies.setZero();
+      for (const Use<Scalar>& use : uses_[atom]) {
+        const Scalar weight = fit(use);
+        sums += weight * error;
+        energies += weight * weight * observed;
+      }
+      // The ridge holds an entry that few of the atom's users have near its present value.
+      const Scalar ridge = Scalar(0.05) * energies.maxCoeff();
+      sums += ridge * direction;
+      energies.array() += ridge;
+      if (!set_unit(direction, sums.cwiseQuotient(energies))) return;
+    }
+    for (Use<Scalar>& use : uses_[atom]) {
+      use.weight = fit(use);
+      residuals_.row(use.signal) = error - use.weight * direction.cwiseProduct(observed);
+    }
+    atoms_.row(atom) = direction;
   }
 
   Scalar energy(Index atom) const {
@@ -142,7 +159,7 @@ class Sweep {
     return captured;
   }
 
-  MatrixIn<Scalar> signals_;
+  Signals<Scalar> signals_;
   MatrixOut<Scalar> atoms_;
   Matrix<Scalar> residuals_;
   std::vector<std::vector<Use<Scalar>>> uses_;
@@ -151,10 +168,11 @@ class Sweep {
 }  // namespace
 
 template <class Scalar>
-void ksvd(MatrixIn<Scalar> signals, MatrixOut<Scalar> atoms, Index nonzeros, Index sweeps,
+void ksvd(const Signals<Scalar>& signals, MatrixOut<Scalar> atoms, Index n_nonzero, Index sweeps,
           int threads) {
+  require(sweeps >= 0, "sweeps must be at least 0, not ", sweeps);
   for (Index remaining = sweeps - 1; remaining >= 0; --remaining) {
-    Sweep<Scalar> sweep(signals, atoms, nonzeros, threads);
+    Sweep<Scalar> sweep(signals, atoms, n_nonzero, threads);
     for (Index atom = 0; atom < atoms.rows(); ++atom) {
       sweep.update_atom(atom);
       poll_interrupt();
@@ -164,7 +182,7 @@ void ksvd(MatrixIn<Scalar> signals, MatrixOut<Scalar> atoms, Index nonzeros, Ind
   }
 }
 
-template void ksvd(MatrixIn<float>, MatrixOut<float>, Index, Index, int);
-template void ksvd(MatrixIn<double>, MatrixOut<double>, Index, Index, int);
+template void ksvd(const Signals<float>&, MatrixOut<float>, Index, Index, int);
+template void ksvd(const Signals<double>&, MatrixOut<double>, Index, Index, int);
 
 }  // namespace lassotrack

@@ -2,8 +2,9 @@
 
 #include <Eigen/Cholesky>
 
-#include "coding/batch.hpp"
-#include "coding/lasso.hpp"
+#include "base/parallel.hpp"
+#include "coding/coder.hpp"
+#include "learning/atoms.hpp"
 
 namespace lassotrack {
 namespace {
@@ -126,18 +127,28 @@ class Descent {
   Index steps_ = 0;
 };
 
+template <class Scalar>
+void require_task(const Modality<Scalar>& model, MatrixIn<Scalar> samples, Labels labels) {
+  const Index count = model.atoms.rows();
+  require_shape("the Gram matrix", model.gram, count, count);
+  require_shape("the classifier", model.classifier, model.classifier.rows(), count);
+  require_shape("the samples", samples, labels.size(), model.atoms.cols());
+  require_indices("labels", labels, model.classifier.rows());
+}
+
 }  // namespace
 
 template <class Scalar>
 void mjdl_initialise(Modality<Scalar> model, MatrixIn<Scalar> samples, Labels labels, double lam,
                      double ridge, int threads) {
+  require_task(model, samples, labels);
+  require_penalty("ridge", ridge);
   const Index count = model.atoms.rows();
-  const PackedAtoms<Scalar> packed(in(model.atoms));
-  model.gram = gram_matrix(in(model.atoms), packed, threads);
+  const Coder<Scalar> coder(in(model.atoms));
+  model.gram = coder.gram(threads);
   std::vector<SparseCode<Scalar>> codes(samples.rows());
-  code_batch(
-      samples, packed, threads, [&] { return LassoSolver<Scalar>(in(model.gram), {lam}); },
-      [&](Index sample, RowIn<Scalar>, const SparseCode<Scalar>& code) { codes[sample] = code; });
+  coder.lasso(samples, {lam}, 0, threads,
+              [&](Index sample, const SparseCode<Scalar>& code) { codes[sample] = code; });
 
   Eigen::MatrixXd normal = ridge * Eigen::MatrixXd::Identity(count, count);
   Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(count, model.classifier.rows());
@@ -159,6 +170,14 @@ void mjdl_initialise(Modality<Scalar> model, MatrixIn<Scalar> samples, Labels la
 template <class Scalar>
 void mjdl_descend(Modality<Scalar> model, Labels atom_labels, MatrixIn<Scalar> samples,
                   Labels labels, Labels order, RowIn<double> rates, const MjdlLoss& loss) {
+  require_task(model, samples, labels);
+  require_shape("the atoms' labels", atom_labels, 1, model.atoms.rows());
+  require_indices("the order", order, samples.rows());
+  require_shape("the rates", rates, 1, order.size());
+  require(all_finite(rates), "the rates must be finite");
+  require_penalty("mu", loss.mu);
+  require_penalty("decay", loss.decay);
+  require_penalty("damping", loss.damping);
   Descent<Scalar> descent(model, atom_labels, loss);
   for (Index i = 0; i < order.size(); ++i) {
     descent.step({samples.row(order[i]).data(), samples.cols()}, labels[order[i]],

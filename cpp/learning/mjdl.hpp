@@ -31,7 +31,7 @@ void mjdl_initialise(Modality<Scalar> model, MatrixIn<Scalar> samples, Labels la
                      double ridge, int threads);
 
 // Algorithm 1: step i descends on sample order[i], at rate rates[i]. `atom_labels` gives each
-// atom's class. Every index must be in range.
+// atom's class.
 template <class Scalar>
 void mjdl_descend(Modality<Scalar> model, Labels atom_labels, MatrixIn<Scalar> samples,
                   Labels labels, Labels order, RowIn<double> rates, const MjdlLoss& loss);

@@ -3,8 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from lassotrack.solvers.coder import Coder
 from lassotrack.solvers.coding import lasso, omp
+from lassotrack.solvers.joint import joint_lasso
 from lassotrack.solvers.ksvd import ksvd
+from lassotrack.solvers.online import learn_dictionary
 from lassotrack.trackers import (
     FisherOptions,
     GuidedOptions,
@@ -22,6 +25,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "Coder",
     "FisherOptions",
     "GuidedOptions",
     "MjdlOptions",
@@ -30,8 +34,10 @@ __all__ = [
     "Tracker",
     "create",
     "evaluate",
+    "joint_lasso",
     "ksvd",
     "lasso",
+    "learn_dictionary",
     "load",
     "omp",
     "track",

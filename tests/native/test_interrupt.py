@@ -11,6 +11,9 @@ ENDLESS = {
     "fisher": "_native.fisher_learn(X, X[:50].copy(), X[:, :50].copy(), 0.1, 0.1, 1.0, 10**9)",
     "lasso": "lassotrack.lasso(long, long[:1500] + 1, 1e-3, threads=threads)",
     "omp": "lassotrack.omp(long, long[:1500], 1500, threads=threads)",
+    "masked": "lassotrack.lasso(long, long[:1500] + 1, 1e-3, threads=threads, mask=long > -1)",
+    "joint": "lassotrack.joint_lasso([long, -long], [long[:1500] + 1] * 2, 1e-3, threads)",
+    "online": "lassotrack.learn_dictionary(long, 1500, 1e-3, epochs=10**9, threads=threads)",
 }
 
 

@@ -11,6 +11,20 @@ def optimality_gap(X, D, codes, lam, positive=False, l2=0.0):
     return np.where(codes != 0, np.abs(slope - lam * np.sign(codes)), inactive).max(initial=0)
 
 
+def joint_optimality_gap(Xs, Ds, codes, lam):
+    """The largest breach of the joint lasso's optimality conditions."""
+    codes = np.array(codes, np.float64)
+    slopes = [(X - C @ np.float64(D)) @ D.T for X, D, C in zip(Xs, Ds, codes, strict=True)]
+    lengths = np.linalg.norm(codes, axis=0)
+    active = np.linalg.norm(slopes - lam * codes / np.where(lengths > 0, lengths, 1), axis=0)
+    return np.where(lengths > 0, active, active - lam).max(initial=0)
+
+
+def lasso_objective(X, D, codes, lam):
+    X, D, codes = (np.asarray(a, np.float64) for a in (X, D, codes))
+    return ((X - codes @ D) ** 2).sum(axis=1) / 2 + lam * np.abs(codes).sum(axis=1)
+
+
 def lasso(x, D, lam):
     """One signal, by coordinate descent."""
     code = np.zeros(len(D))

@@ -4,50 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import lassotrack
+from coding_problems import KINDS, PROMISED, awkward_problem, precisions, problem, seeds
 from reference import coding as reference
-from reference.coding import optimality_gap, unit_rows
-
-PROMISED = {np.float32: 1e-2, np.float64: 1e-6}
-precisions = pytest.mark.parametrize("dtype", PROMISED)
-seeds = st.integers(0, 2**32 - 1)
-
-
-def problem(seed=0, n=60, dim=20, atoms=50, dtype=np.float64):
-    random = np.random.default_rng(seed)
-    return unit_rows(random, n, dim, dtype), unit_rows(random, atoms, dim, dtype)
-
-
-def awkward_problem(kind, random):
-    dim, atoms = random.integers(2, 24), random.integers(2, 40)
-    X, D = unit_rows(random, 30, dim), unit_rows(random, atoms, dim)
-    if kind == "signs":
-        return random.integers(-3, 4, X.shape), random.choice([-1, 1], D.shape)
-    if kind == "binary":
-        return random.integers(0, 3, X.shape), random.integers(0, 2, D.shape)
-    if kind == "parallel":
-        return D[0] + 0.1 * X, D[0] + 0.05 * D
-    extra = {
-        "duplicated": D,
-        "negated": -D,
-        "near-identical": D + 10.0 ** random.integers(-12, -2) * random.standard_normal(D.shape),
-        "zero": 0 * D,
-        "non-unit": D * 10 ** random.uniform(-1.5, 1.5, (atoms, 1)),
-        "averaged": (D + np.roll(D, 1, axis=0)) / 2,
-    }[kind]
-    return X, random.permutation(np.vstack([D, extra]))
-
-
-KINDS = [
-    "signs",
-    "binary",
-    "parallel",
-    "duplicated",
-    "negated",
-    "near-identical",
-    "zero",
-    "non-unit",
-    "averaged",
-]
+from reference.coding import lasso_objective, optimality_gap
 
 
 @precisions
@@ -99,6 +58,23 @@ def test_a_penalty_below_rounding_does_not_let_the_code_run_away(dtype, kind, se
     assert gap <= PROMISED[dtype] * np.abs(X @ D.T).max()
 
 
+@pytest.mark.parametrize("lam", [1e-4, 1e-5, 1e-6])
+@pytest.mark.parametrize("masked", [False, True])
+def test_a_tiny_penalty_is_the_one_used_in_float32(lam, masked):
+    # Smooth, like patches of a photograph, so that the atoms are nearly dependent.
+    rows = np.random.default_rng(0).standard_normal((150, 32)).cumsum(axis=1).cumsum(axis=1)
+    rows = np.float32(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+    X, D = rows[:30], rows[30:]
+    X[::3] *= 1e-5  # for which float32 is enough
+    seen = np.arange(32) % 4 > 0 if masked else np.ones(32, bool)
+    codes = lassotrack.lasso(X, D, lam, mask=np.tile(seen, (30, 1)) if masked else None)
+    assert codes.dtype == np.float32
+    X, D = X[:, seen], D[:, seen]
+    best = lassotrack.lasso(np.float64(X), D, lam)
+    assert optimality_gap(X, D, best, lam) <= 1e-4 * lam
+    assert (lasso_objective(X, D, codes, lam) <= 1.0001 * lasso_objective(X, D, best, lam)).all()
+
+
 @precisions
 @pytest.mark.parametrize("scale", [1e-6, 1e6])
 def test_codes_scale_with_the_signals(dtype, scale):
@@ -133,6 +109,34 @@ def test_omp_with_every_atom_allowed_reaches_the_least_residual(dtype, kind, see
     ).all()
 
 
+@precisions
+def test_omp_takes_atoms_too_long_or_short_to_square(dtype):
+    X, D = problem(dtype=dtype)
+    lengths = np.resize(np.finfo(dtype).max ** np.array([0.7, 0, -0.7], dtype), len(D))
+    codes = lassotrack.omp(X, D * lengths[:, None], 5)
+    np.testing.assert_allclose(codes * lengths, lassotrack.omp(X, D, 5), atol=1e-4)
+
+
+@precisions
+@given(seeds, st.floats(1e-3, 1.2), st.sampled_from([None, 4]))
+def test_omp_stops_at_the_first_code_within_tol(dtype, seed, tol, n_nonzero):
+    X, D = problem(seed, n=5, dtype=dtype)
+    for x, code in zip(X, lassotrack.omp(X, D, n_nonzero, tol=tol), strict=True):
+        size = np.count_nonzero(code)
+        path = [0 * code] + [lassotrack.omp(x, D, k + 1) for k in range(size)]
+        errors = ((np.float64(x) - np.float64(path) @ D) ** 2).sum(axis=1)
+        np.testing.assert_array_equal(code, path[-1])
+        assert (errors[:-1] > tol * (1 - 1e-9)).all()
+        assert size <= (n_nonzero or 20)
+        assert errors[-1] <= tol * (1 + 1e-9) or size == n_nonzero
+
+
+def test_a_tol_below_the_rounding_of_the_signals_energy_is_met_and_no_more():
+    random, D = np.random.default_rng(0), np.eye(16, dtype=np.float32)
+    X = np.float32([random.uniform(0.5, 1) * 0.1 ** np.arange(16) for _ in range(50)])
+    assert (np.count_nonzero(lassotrack.omp(X, D, tol=1e-9), axis=1) == 5).all()
+
+
 SOLVERS = {
     "lasso": lambda X, D, **keywords: lassotrack.lasso(X, D, 0.5, **keywords),
     "omp": lambda X, D, **keywords: lassotrack.omp(X, D, 3, **keywords),
@@ -163,11 +167,14 @@ def test_the_form_of_the_input_does_not_matter(solve):
 @solvers
 def test_threads_and_sparse_output_give_the_same_codes(solve, monkeypatch):
     pytest.importorskip("scipy")
-    monkeypatch.setattr(lassotrack.solvers.coding, "_CHUNK_VALUES", 5000)
+    monkeypatch.setattr(lassotrack.solvers.coder, "_CHUNK", 70)
     X, D = problem(n=500, dtype=np.float32)
     expected = solve(3 * X, D)
     np.testing.assert_array_equal(solve(3 * X, D, threads=3), expected)
-    np.testing.assert_array_equal(solve(3 * X, D, sparse=True).toarray(), expected, strict=True)
+    sparse = solve(3 * X, D, sparse=True)
+    assert sparse.has_canonical_format
+    np.testing.assert_array_equal(sparse.toarray(), expected, strict=True)
+    assert solve(X[:0], D, sparse=True).shape == (0, 50)
 
 
 @solvers
@@ -183,7 +190,7 @@ def test_threads_and_sparse_output_give_the_same_codes(solve, monkeypatch):
         (np.ones(3), np.ones((0, 3)), "D must be"),
         (np.ones(3) * 1j, np.eye(3), "X must be .* real"),
         ([[1, 2, 3], [4]], np.eye(3), "X must be a rectangular"),
-        (np.ones(1), np.ones((20_000, 1)), "limit is 16384"),
+        (np.ones(1), np.broadcast_to(1.0, (2**22 + 1, 1)), "limit is 4194304"),
     ],
 )
 def test_bad_arrays_are_named(solve, X, D, message):
@@ -200,6 +207,8 @@ def test_bad_arrays_are_named(solve, X, D, message):
         (lassotrack.lasso, {"lam": 1, "threads": 0}, "threads"),
         (lassotrack.omp, {"n_nonzero": 4}, "n_nonzero"),
         (lassotrack.omp, {"n_nonzero": 0}, "n_nonzero"),
+        (lassotrack.omp, {}, "n_nonzero, tol or both"),
+        (lassotrack.omp, {"tol": -1}, "tol"),
     ],
 )
 def test_bad_numbers_are_named(solve, keywords, name):

@@ -2,26 +2,40 @@ import numpy as np
 import pytest
 
 import lassotrack
-from reference.coding import unit_rows
-
-
-def planted(seed, dtype=np.float64):
-    random = np.random.default_rng(seed)
-    atoms, codes = unit_rows(random, 50, 20), np.zeros((1500, 50))
-    for code in codes:
-        code[random.choice(50, 3, replace=False)] = random.standard_normal(3)
-    return (codes @ atoms + 0.01 * random.standard_normal((1500, 20))).astype(dtype), atoms
+from coding_problems import planted, precisions, recovered
 
 
 @pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@precisions
 def test_recovers_a_planted_dictionary(seed, dtype):
     X, truth = planted(seed, dtype)
     atoms, codes = lassotrack.ksvd(X, 50, 3, iterations=30, seed=seed)
     assert atoms.dtype == codes.dtype == dtype
-    assert np.mean(np.abs(truth @ atoms.T).max(axis=1) > 0.99) >= 0.9
+    assert recovered(truth, atoms) >= 0.9
     np.testing.assert_allclose(np.linalg.norm(atoms, axis=1), 1, rtol=1e-5)
     np.testing.assert_array_equal(codes, lassotrack.omp(X, atoms, 3))
+
+
+@precisions
+def test_recovers_a_planted_dictionary_and_the_missing_entries(dtype):
+    X, truth = planted(0, dtype, n=3000)
+    mask = np.random.default_rng(0).random(X.shape) < 0.75
+    atoms, codes = lassotrack.ksvd(np.where(mask, X, np.nan), 50, 3, iterations=40, mask=mask)
+    assert atoms.dtype == codes.dtype == dtype
+    assert recovered(truth, atoms) >= 0.9
+    assert np.median(np.abs(codes @ atoms - X)[~mask]) < 0.1 * np.median(np.abs(X))
+    again, _ = lassotrack.ksvd(np.where(mask, X, 7), 50, 3, iterations=40, threads=2, mask=mask)
+    np.testing.assert_array_equal(again, atoms)
+
+
+def test_rows_and_columns_with_nothing_observed_still_give_unit_atoms():
+    X, _ = planted(0, n=200)
+    mask = np.ones(X.shape, bool)
+    mask[:20] = mask[:, 3] = False
+    for observed in mask, mask & False:
+        atoms, codes = lassotrack.ksvd(np.where(observed, X, np.nan), 10, 2, mask=observed)
+        np.testing.assert_allclose(np.linalg.norm(atoms, axis=1), 1)
+        assert not codes[:20].any()
 
 
 def test_unused_atoms_are_replaced():

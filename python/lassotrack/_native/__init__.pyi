@@ -19,10 +19,38 @@ def sample_patches(
     frame: NDArray[Any], poses: _Doubles, channels: int, height: int, width: int, threads: int, /
 ) -> _Floats: ...
 def pose_corners(pose: _Doubles, /) -> _Doubles: ...
+
+MAX_ATOMS: int
+MAX_GRAM_ATOMS: int
+
+class Coder32:
+    def __init__(self, D: _Floats) -> None: ...
+
+class Coder64:
+    def __init__(self, D: _Doubles) -> None: ...
+
 def lasso(
-    X: NDArray[_Real], D: NDArray[_Real], lam: float, positive: bool, l2: float, threads: int, /
-) -> NDArray[_Real]: ...
-def omp(X: NDArray[_Real], D: NDArray[_Real], nonzeros: int, threads: int, /) -> NDArray[_Real]: ...
+    X: NDArray[_Real],
+    D: Coder32 | Coder64,
+    mask: NDArray[np.uint8] | None,
+    sparse: bool,
+    lam: float,
+    positive: bool,
+    l2: float,
+    threads: int,
+) -> NDArray[_Real] | tuple[NDArray[_Real], NDArray[np.int32], _Indices]: ...
+def omp(
+    X: NDArray[_Real],
+    D: Coder32 | Coder64,
+    mask: NDArray[np.uint8] | None,
+    sparse: bool,
+    n_nonzero: int,
+    tol: float | None,
+    threads: int,
+) -> NDArray[_Real] | tuple[NDArray[_Real], NDArray[np.int32], _Indices]: ...
+def joint_lasso(
+    Xs: Sequence[NDArray[_Real]], Ds: Sequence[NDArray[_Real]], lam: float, threads: int
+) -> list[NDArray[_Real]]: ...
 def hog(images: _Floats, cell: int, threads: int, /) -> _Floats: ...
 def lbp(images: _Floats, cell: int, threads: int, /) -> _Floats: ...
 def opponent_cells(images: _Floats, cell: int, /) -> _Floats: ...
@@ -42,7 +70,24 @@ def normalise_rows(rows: _Floats, centre: bool, threads: int, /) -> None: ...
 def colour_histograms(image: _Floats, weights: _Floats, levels: int, /) -> _Floats: ...
 def back_project(image: _Floats, cell: int, table: _Floats, levels: int, /) -> _Floats: ...
 def ksvd(
-    X: NDArray[_Real], D: NDArray[_Real], nonzeros: int, sweeps: int, threads: int, /
+    X: NDArray[_Real],
+    D: NDArray[_Real],
+    mask: NDArray[np.uint8] | None,
+    n_nonzero: int,
+    sweeps: int,
+    threads: int,
+) -> None: ...
+def learn_online(
+    X: NDArray[_Real],
+    order: _Indices,
+    D: NDArray[_Real],
+    code_sums: NDArray[_Real],
+    signal_sums: NDArray[_Real],
+    idle: _Doubles,
+    seen: float,
+    lam: float,
+    batch_size: int,
+    threads: int,
 ) -> None: ...
 def mjdl_initialise(
     task: _Task[_Real], labels: _Indices, lam: float, ridge: float, threads: int, /
