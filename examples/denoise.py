@@ -1,41 +1,56 @@
-"""Denoise a photograph with a K-SVD dictionary learned from its own noisy patches.
+"""Restore a photograph with K-SVD dictionaries learned from its own damaged patches.
 
     python examples/denoise.py OUT_DIR
 
-Prints the PSNR, and writes atoms.png and denoised.png (noisy beside denoised). The method is Elad
-and Aharon's (2006). The photograph comes with scikit-learn, which needs Pillow to read it.
+It removes noise (Elad and Aharon, 2006), and then fills in half of the pixels (Mairal, Elad and
+Sapiro, 2008). Prints each PSNR, and writes atoms.png, denoised.png and inpainted.png; the last two
+show the damage beside its repair. The photograph comes with scikit-learn.
 """
 
 import sys
 from pathlib import Path
 
-import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
+from PIL import Image
 from sklearn.datasets import load_sample_image
-from sklearn.feature_extraction.image import extract_patches_2d, reconstruct_from_patches_2d
+from sklearn.feature_extraction.image import reconstruct_from_patches_2d
 
 import lassotrack
 
-SIDE, SIGMA = 8, 25
+SIDE, SIGMA, TRAINING_PATCHES = 8, 25, 40_000
 Floats = NDArray[np.float32]
 
 
-def denoise(noisy: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
-    patches = extract_patches_2d(noisy, (SIDE, SIDE)).reshape(-1, SIDE * SIDE)
-    estimates = np.repeat(patches.mean(axis=1, keepdims=True), SIDE * SIDE, axis=1)
-    detail = patches - estimates
-    noise_energy = (1.1 * SIGMA * SIDE) ** 2
-    unexplained = np.flatnonzero((detail**2).sum(axis=1) > noise_energy)
-    atoms, _ = lassotrack.ksvd(detail[random.permutation(unexplained)[:40_000]], 256, 4)
+def patches_of(image: Floats) -> Floats:
+    return sliding_window_view(image, (SIDE, SIDE)).reshape(-1, SIDE * SIDE)
 
+
+def averaged(patches: Floats, shape: tuple[int, ...]) -> Floats:
+    return reconstruct_from_patches_2d(patches.reshape(-1, SIDE, SIDE), shape)
+
+
+def denoise(noisy: Floats, random: np.random.Generator) -> tuple[Floats, Floats]:
+    patches = patches_of(noisy)
+    means = patches.mean(axis=1, keepdims=True)
+    detail, noise_energy = patches - means, (1.1 * SIGMA * SIDE) ** 2
+    textured = np.flatnonzero((detail**2).sum(axis=1) > noise_energy)
+    atoms, _ = lassotrack.ksvd(detail[random.permutation(textured)[:TRAINING_PATCHES]], 256, 4)
     # Each patch takes atoms until what is left of it looks like noise.
-    for n_nonzero in range(1, 17):
-        fit = lassotrack.omp(detail[unexplained], atoms, n_nonzero, sparse=True) @ atoms
-        left = detail[unexplained] - fit
-        estimates[unexplained] = patches[unexplained] - left
-        unexplained = unexplained[(left**2).sum(axis=1) > noise_energy]
-    return reconstruct_from_patches_2d(estimates.reshape(-1, SIDE, SIDE), noisy.shape), atoms
+    codes = lassotrack.omp(detail, atoms, tol=noise_energy, sparse=True)
+    return averaged(means + codes @ atoms, noisy.shape), atoms
+
+
+def inpaint(holed: Floats, random: np.random.Generator) -> Floats:
+    """Fills in the pixels that are NaN."""
+    patches = patches_of(holed)
+    means = np.nanmean(patches, axis=1, keepdims=True)
+    detail, mask = patches - means, ~np.isnan(patches)
+    chosen = random.permutation(len(detail))[:TRAINING_PATCHES]
+    atoms, _ = lassotrack.ksvd(detail[chosen], 256, 4, mask=mask[chosen])
+    codes = lassotrack.lasso(detail, atoms, 8, mask=mask, sparse=True)
+    return np.where(np.isnan(holed), averaged(means + codes @ atoms, holed.shape), holed)
 
 
 def mosaic(atoms: Floats) -> Floats:
@@ -45,7 +60,7 @@ def mosaic(atoms: Floats) -> Floats:
 
 
 def save(path: Path, image: Floats) -> None:
-    path.write_bytes(cv2.imencode(".png", image.clip(0, 255).round().astype(np.uint8))[1])
+    Image.fromarray(image.clip(0, 255).round().astype(np.uint8)).save(path)
 
 
 if __name__ == "__main__":
@@ -53,10 +68,19 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     out, random = Path(sys.argv[1]), np.random.default_rng(0)
     out.mkdir(parents=True, exist_ok=True)
-    clean = np.float32(cv2.cvtColor(load_sample_image("china.jpg"), cv2.COLOR_RGB2GRAY))
+    clean = np.asarray(Image.fromarray(load_sample_image("china.jpg")).convert("L"), np.float32)
     noisy = clean + SIGMA * random.standard_normal(clean.shape, np.float32)
     denoised, atoms = denoise(noisy, random)
-    for name, image in ("noisy", noisy), ("denoised", denoised):
+    holed = np.where(random.random(clean.shape) < 0.5, clean, np.nan)
+    inpainted = inpaint(holed, random)
+    local_means = averaged(np.nanmean(patches_of(holed), axis=1).repeat(SIDE**2), clean.shape)
+    for name, image in {
+        "noisy": noisy,
+        "denoised": denoised,
+        "holes filled with local means": np.where(np.isnan(holed), local_means, holed),
+        "inpainted": inpainted,
+    }.items():
         print(f"{name}: PSNR {10 * np.log10(255**2 / np.mean((image - clean) ** 2)):.2f} dB")
     save(out / "atoms.png", mosaic(atoms))
     save(out / "denoised.png", np.hstack([noisy, denoised]))
+    save(out / "inpainted.png", np.hstack([np.nan_to_num(holed), inpainted]))

@@ -15,11 +15,12 @@ def run(name, *arguments):
     return [float(number) for number in re.findall(r"\d+\.\d+", output)]
 
 
-def test_denoising_gains_five_decibels_and_draws_the_atoms(tmp_path):
+def test_denoising_gains_five_decibels_and_inpainting_two(tmp_path):
     pytest.importorskip("PIL")
-    noisy, denoised = run("denoise.py", tmp_path)
+    noisy, denoised, local_means, inpainted = run("denoise.py", tmp_path)
     assert noisy == pytest.approx(20.17, abs=0.1)  # 20·log₁₀(255 / 25)
     assert denoised > noisy + 5
+    assert inpainted > local_means + 2
     assert cv2.imread(tmp_path / "atoms.png").shape[:2] == (8 * 26, 32 * 26)
 
 
