@@ -1,10 +1,10 @@
-"""Our lasso and OMP beside SPAMS's and scikit-learn's: the same data, in the same run.
+"""Our solvers beside other libraries': the same data, in the same run.
 
     python bench/solvers.py DATA/otb/Basketball/video.mp4
 
 Signals and atoms are patches of the source's first frame. The solvers take turns, and each keeps
 its best time. Every answer is checked, and the status is 1 if one of ours is wrong. The tables are
-Markdown. The peers come from `pip install spams-bin scikit-learn`.
+Markdown. The peers come from `pip install spams-bin scikit-learn skglm adelie`.
 """
 
 import os
@@ -29,9 +29,13 @@ import lassotrack
 from lassotrack import _native
 from lassotrack.base.arrays import Doubles
 from lassotrack.media import open_source
-from solver_problems import CASES, PEERS, SOLVERS, Problem, extra_megabytes
+from solver_joint import JOINT_CASES, JOINT_PEERS, JointProblem
+from solver_learning import LearningProblem
+from solver_problems import CASES, ONE_SIGNAL, PEERS, SOLVERS, VARIANTS, Problem, extra_megabytes
 
-SECTIONS = ("peers", "threads", "scaling")
+PRECISIONS = ("float32", "float64")
+#: Gives a library's ways to solve a problem, by name.
+Calls = Callable[[Any], dict[str, Callable[[], Any]]]
 #: A header, and then the rows.
 Table = Iterator[list[str]]
 
@@ -51,32 +55,100 @@ def race(
     return times, answers
 
 
+def contest(
+    problem: Problem | JointProblem,
+    peers: dict[str, Calls],
+    args: argparse.Namespace,
+    faults: list[str],
+) -> tuple[list[float], list[str]]:
+    """How many times as long each peer takes in its fastest mode, and the cells under header()."""
+    calls = {("ours", ""): problem.solve}
+    for peer, modes in peers.items():
+        calls |= {(peer, mode): call for mode, call in modes(problem).items()}
+    times, answers = race(calls, args.repeats, time.process_time)
+    fastest = [
+        min((key for key in calls if key[0] == name), key=times.get, default=None)
+        for name in ("ours", *peers)
+    ]
+    checks = [problem.check(answers[key]) for key in fastest if key]
+    if checks[0].wrong:
+        faults.append(f"{problem.solver}, {problem}: {checks[0].wrong} wrong codes")
+    ours, *theirs = (times.get(key, math.nan) for key in fastest)
+    return [taken / ours for taken in theirs], [
+        str(problem),
+        *(f"{times[key]:.1f}" if key else "" for key in fastest),
+        " / ".join(f"{check.objective:.4f}" for check in checks),
+        " / ".join(str(check.wrong) for check in checks),
+    ]
+
+
+def header(peers: dict[str, Calls]) -> list[str]:
+    times = (f"{name}, ms" for name in ("ours", *peers))
+    return ["Solver", "Size", *times, "Mean objective", "Wrong codes"]
+
+
+def chosen(peers: dict[str, Calls], args: argparse.Namespace) -> dict[str, Calls]:
+    return {name: calls for name, calls in peers.items() if not args.peer or name in args.peer}
+
+
 def beside_peers(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
-    names = ["ours", *args.peer]
-    yield ["Solver", "Size", *(f"{name}, ms" for name in names), "Mean objective", "Wrong codes"]
-    for solver, dtype in product(SOLVERS, ("float32", "float64")):
+    peers = chosen(PEERS, args)
+    yield header(peers)
+    for solver, dtype in product(SOLVERS, args.dtype):
         ratios = []
         for case in CASES:
             problem = Problem.cut(gray, solver, case, dtype, args.share)
-            calls = {("ours", ""): problem.solve}
-            for peer in args.peer:
-                calls |= {(peer, mode): call for mode, call in PEERS[peer](problem).items()}
-            times, answers = race(calls, args.repeats, time.process_time)
-            fastest = [min((key for key in calls if key[0] == n), key=times.get) for n in names]
-            ours, *theirs = (times[key] for key in fastest)
-            checks = [problem.check(answers[key]) for key in fastest]
-            ratios.append([taken / ours for taken in theirs])
-            if checks[0].wrong:
-                faults.append(f"{solver}, {dtype}, {problem}: {checks[0].wrong} wrong codes")
-            yield [
-                f"{solver}, {dtype}",
-                str(problem),
-                *(f"{taken:.1f}" for taken in (ours, *theirs)),
-                " / ".join(f"{check.objective:.4f}" for check in checks),
-                " / ".join(str(check.wrong) for check in checks),
-            ]
+            ratio, cells = contest(problem, peers, args, faults)
+            ratios.append(ratio)
+            yield [f"{solver}, {dtype}", *cells]
         means = (f"**{mean:.1f}×**" for mean in np.exp(np.log(ratios).mean(axis=0)))
         yield ["", "geometric mean", "", *means, "", ""]
+
+
+def variants(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
+    peers = chosen(PEERS, args)
+    yield header(peers)
+    for name, solvers, case in VARIANTS:
+        for solver, dtype in product(solvers, args.dtype):
+            problem = Problem.cut(gray, solver, case, dtype, args.share)
+            yield [f"{solver}, {name}, {dtype}", *contest(problem, peers, args, faults)[1]]
+
+
+def one_signal(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
+    peers = chosen({"scikit-learn": PEERS["scikit-learn"]}, args)
+    yield [*header(peers), "MB beyond input and output"]
+    for dtype in args.dtype:
+        problem = Problem.cut(gray, "omp", ONE_SIGNAL, dtype, 1)
+        cells = contest(problem, peers, args, faults)[1]
+        yield [f"omp, {dtype}", *cells, f"{fresh_megabytes(problem, sparse=False):.1f}"]
+
+
+def joint(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
+    peers = chosen(JOINT_PEERS, args)
+    yield header(peers)
+    for case, dtype in product(JOINT_CASES, args.dtype):
+        problem = JointProblem.cut(gray, case, dtype, args.share)
+        yield [f"joint lasso, {dtype}", *contest(problem, peers, args, faults)[1]]
+
+
+def learning(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
+    yield ["Learner", "Precision", "ms", "Objective", "On unseen patches"]
+    for dtype in args.dtype:
+        problem = LearningProblem.cut(gray, dtype, args.share)
+        calls = {"ours": problem.solve}
+        if chosen({"SPAMS": PEERS["SPAMS"]}, args):
+            calls["SPAMS"] = problem.solve_by_spams
+        times, answers = race(calls, args.repeats, time.process_time)
+        for name, atoms in answers.items():
+            checks = problem.check(atoms)
+            if name == "ours" and any(check.wrong for check in checks):
+                faults.append(f"learning, {dtype}: wrong codes or atoms")
+            yield [name, dtype, f"{times[name]:.0f}", *(f"{c.objective:.5f}" for c in checks)]
+
+
+def fresh_megabytes(problem: Problem, sparse: bool) -> float:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
+        return fresh.submit(extra_megabytes, problem, sparse).result()
 
 
 def two_threads(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table:
@@ -114,14 +186,24 @@ def scaling(gray: Doubles, args: argparse.Namespace, faults: list[str]) -> Table
             times, _ = race(calls, args.repeats, time.process_time)
             small = times["tenths"] / 10
             for problem, taken in (tenths[0], small), (large, times["whole"]):
-                with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
-                    extra = fresh.submit(extra_megabytes, problem, sparse).result()
+                extra = fresh_megabytes(problem, sparse)
                 yield [name, str(problem), f"{taken:.1f}", f"{taken / small:.1f}", f"{extra:.1f}"]
 
 
+SECTIONS = {
+    "peers": beside_peers,
+    "variants": variants,
+    "one-signal": one_signal,
+    "joint": joint,
+    "learning": learning,
+    "threads": two_threads,
+    "scaling": scaling,
+}
+
+
 def print_table(table: Table) -> None:
-    header = next(table)
-    for row in chain([header, ["---"] * len(header)], table):
+    titles = next(table)
+    for row in chain([titles, ["---"] * len(titles)], table):
         print(f"| {' | '.join(row)} |", flush=True)
     print()
 
@@ -133,19 +215,25 @@ def main() -> int:
     add = parser.add_argument
     add("source", help="a video, an image or a folder of images")
     add("--only", action="append", choices=SECTIONS, help="repeatable; default: all")
-    add("--peer", action="append", choices=PEERS, help="repeatable; default: all")
+    add(
+        "--peer",
+        action="append",
+        choices=[*PEERS | JOINT_PEERS, "none"],
+        help="repeatable; default: all",
+    )
+    add("--dtype", action="append", choices=PRECISIONS, help="repeatable; default: both")
     add("--repeats", type=int, default=7)
     add("--share", type=float, default=1.0, help="use this share of each case's signals")
     args = parser.parse_args()
     if args.repeats < 1 or not 0 < args.share <= 100:
         parser.error("--repeats must be at least 1, and --share above 0 and at most 100")
-    args.peer = args.peer or list(PEERS)
+    args.dtype = args.dtype or PRECISIONS
     warnings.simplefilter("ignore")  # scikit-learn warns about each signal; the check counts them
     faults = []
     try:
         gray = open_source(args.source).frame(0).image @ [0.114, 0.587, 0.299]
         print(f"lassotrack {lassotrack.__version__}, {_native.LEVEL} build\n")
-        for name, section in zip(SECTIONS, (beside_peers, two_threads, scaling), strict=True):
+        for name, section in SECTIONS.items():
             if name in (args.only or SECTIONS):
                 print_table(section(gray, args, faults))
     except (ImportError, OSError, ValueError) as error:
