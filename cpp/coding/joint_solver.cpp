@@ -48,8 +48,12 @@ void JointSolver::solve(const std::vector<Matrix<double>>& correlations, Index s
 void JointSolver::minimise(double tolerance) {
   working_.clear(), eta_.clear();
   double objective = evaluate();
-  // Steps too small for the objective to judge are taken on trust, but only a few in a row.
-  for (int unjudged = 0; unjudged < 8 && measure() > tolerance;) {
+  double least_breach = std::numeric_limits<double>::infinity();
+  // Steps too small for the objective to judge are taken on trust, while they lower the breach.
+  for (int unjudged = 0; unjudged < 8;) {
+    const double breach = measure();
+    if (!(breach > tolerance)) return;
+    if (breach < 0.9 * least_breach) least_breach = breach, unjudged = 0;
     poll_interrupt();
     add_violators(tolerance);
     const size_t size = working_.size();
@@ -66,7 +70,8 @@ void JointSolver::minimise(double tolerance) {
       slope += (1 - lengths_[i] * lengths_[i]) / 2 * (to_[i] - from_[i]);
       total += from_[i];
     }
-    const double before = objective, rounding = 64 * kEpsilon<double> * (total - before);
+    const double before = objective,
+                 rounding = 64 * kEpsilon<double> * (total - before + magnitude());
     for (double step = 1;; step = step > 1e-9 ? step / 4 : 0) {
       working_.clear(), eta_.clear();
       for (size_t i = 0; i < size; ++i) {
@@ -130,6 +135,18 @@ double JointSolver::evaluate() {
     }
   }
   return objective;
+}
+
+// Σ c²·Gⱼⱼ. Where terms of the code cancel, the objective's rounding error grows with this.
+double JointSolver::magnitude() const {
+  double sum = 0;
+  for (const Modality& modality : modalities_) {
+    const SparseCode<double>& code = modality.code;
+    for (Index i = 0; i < code.size(); ++i) {
+      sum += code.values[i] * code.values[i] * modality.gram.diagonal(code.atoms[i]);
+    }
+  }
+  return sum;
 }
 
 // Sets u, and returns the largest breach of an optimality condition. Leaves `squares_` zero on the

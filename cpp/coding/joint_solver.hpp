@@ -51,6 +51,7 @@ class JointSolver {
 
   void minimise(double tolerance);
   double evaluate();
+  double magnitude() const;
   double measure();
   void add_violators(double tolerance);
   void eliminate(Modality& modality, Index row, Index position, Index begin, double scale,

@@ -33,6 +33,15 @@ def test_is_optimal_when_every_modality_is_awkward_in_the_same_way(kind, seed, l
     assert joint_optimality_gap(Xs, Ds, lassotrack.joint_lasso(Xs, Ds, lam), lam) <= 1e-6 * lam
 
 
+def test_is_optimal_where_nearly_identical_atoms_take_huge_coefficients():
+    for seed in range(100):
+        random = np.random.default_rng(seed)
+        Xs, Ds = modalities((20, 15), n=8, atoms=7)
+        Ds = [np.vstack([D, D + 3e-4 * random.standard_normal(D.shape)]) for D in Ds]
+        codes = lassotrack.joint_lasso(Xs, Ds, 5e-5)
+        assert joint_optimality_gap(Xs, Ds, codes, 5e-5) <= 1e-6 * 5e-5
+
+
 def test_orthonormal_atoms_shrink_each_group_by_lam():
     codes = lassotrack.joint_lasso([[3, 0.3, 0], [4, 0.4, 2]], [np.eye(3)] * 2, 1)
     np.testing.assert_allclose(codes, [[2.4, 0, 0], [3.2, 0, 1]])
