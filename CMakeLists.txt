@@ -26,7 +26,7 @@ endif()
 
 file(GLOB core_sources CONFIGURE_DEPENDS
   cpp/base/*.cpp cpp/image/*.cpp cpp/coding/*.cpp cpp/features/*.cpp
-  cpp/learning/*.cpp cpp/likelihood/*.cpp cpp/filter/*.cpp)
+  cpp/learning/*.cpp cpp/likelihood/*.cpp cpp/filter/*.cpp cpp/tracking/*.cpp)
 
 foreach(level IN LISTS levels)
   add_library(core_${level} STATIC EXCLUDE_FROM_ALL ${core_sources})

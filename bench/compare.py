@@ -10,6 +10,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 
 import argparse
 import dataclasses
+from pathlib import Path
 
 import cv2
 
@@ -17,7 +18,7 @@ from lassotrack.evaluation import Report, evaluate
 from lassotrack.evaluation.reporting.report import Grid
 from lassotrack.evaluation.running.methods import parse_method
 from lassotrack.trackers import DEFAULT_METHOD
-from peers import PEERS, peer
+from peers import NEURAL_PEERS, PEERS, peer
 
 
 def speed_table(report: Report) -> Grid:
@@ -36,7 +37,8 @@ def main() -> int:
     add = parser.add_argument
     add("dataset")
     add("--method", action="append", help="as for `lassotrack evaluate`; repeatable")
-    add("--peer", action="append", choices=[*PEERS, "none"], help="repeatable; default: all")
+    add("--peer", action="append", choices=[*PEERS, *NEURAL_PEERS, "none"], help="repeatable")
+    add("--models", type=Path, metavar="DIR", help="the models of Nano and Vit")
     add("--subset", help="otb2013, tb50, otb100, or a file of names")
     add("--sequence", action="append", default=[], metavar="NAME,...")
     add("--max-frames", type=int, metavar="N", help="only the first N frames of each sequence")
@@ -45,9 +47,10 @@ def main() -> int:
     add("--out", help="also write the summary, boxes, plots and report here")
     args = parser.parse_args()
     cv2.setNumThreads(1)
+    names = args.peer or [*PEERS, *(NEURAL_PEERS if args.models else ())]
     try:
         methods = [parse_method(text) for text in args.method or [DEFAULT_METHOD]]
-        methods += [peer(name) for name in args.peer or PEERS if name != "none"]
+        methods += [peer(name, args.models) for name in names if name != "none"]
         report = evaluate(
             args.dataset,
             # With no version nothing is reused, so all times come from this run.

@@ -1,8 +1,16 @@
 """A valid call of every native entry point, at random sizes, for the robustness tests to damage."""
 
+from types import SimpleNamespace
+
 import numpy as np
 
 from lassotrack import _native
+from lassotrack._native import Pose
+from lassotrack.base.frames import Frame
+from lassotrack.features.describer import BUILT_IN, FeatureOptions
+from lassotrack.trackers.guided import GuidedOptions
+from lassotrack.trackers.guided.fitted import shipped
+from lassotrack.trackers.guided.models import Models
 from reference.coding import unit_rows
 
 
@@ -32,12 +40,13 @@ def valid_calls(random):
     frame = floats(size(50), size(50), *random.choice([1, 3, 4], size(1, 0)))
     frame = [frame, frame.astype(np.float64), np.uint8(255 * frame), np.uint16(frame)][size(3, 0)]
     poses = random.normal([20, 20, 2.5, 0, 0, 0], [20, 20, 1, 0.5, 1, 0.2], (size(20), 6))
-    cell, rows, columns, levels = size(5, 2), size(6), size(6), size(5)
+    pose = list(map(float, poses[0]))
+    cell, rows, columns = size(5, 2), size(6), size(6)
     colour = floats(2, 3, rows * cell, columns * cell)
     patch_atoms = unit_rows(random, size(40, 2), 25, np.float32)
 
-    down, across, channels = 2 * rows - 1, 2 * columns - 1, 16 * size(2)
-    spectrum, plane = floats(rows, 2, across, channels), floats(down, across)
+    down, across, channels = 2 * rows - 1, 2 * columns - 1, 32 * size(2)
+    plane = floats(down, across)
     return {
         "lasso": [X, D, mask, bool(size(1, 0)), 0.05 ** size(4), bool(size(1, 0)), 0.0, threads],
         "omp": [X, D, mask, bool(size(1, 0)), size(atoms), [None, 0.1][size(1, 0)], threads],
@@ -49,25 +58,122 @@ def valid_calls(random):
         "fisher_learn": [X32, D32, floats(n, atoms), 0.1, 0.1, 1.0, Repeats(2)],
         "joint_decision": [[evidence], 0.05, 0.5, threads],
         "reconstruction_distance": [X32, D32, 0.05, 0.1, threads],
-        "sample_patches": [frame, poses, [1, 3][size(1, 0)], size(20, 2), size(20, 2), threads],
-        "pose_corners": [poses[0]],
+        "sample_patch": [frame, [0.0, 1.0], pose, [1, 3][size(1, 0)], size(20, 2), size(20, 2)],
+        "Describer": [frame, poses, pose, patch_atoms, 4 * size(5), size(4), size(2), 0.4, threads],
         "hog": [colour, cell, threads],
         "lbp": [colour[:, :1].copy(), cell, threads],
-        "opponent_cells": [colour, cell],
         "pixel_patches": [floats(size(20, 5), size(20, 5))],
-        "hsc": [frame, poses, patch_atoms, size(16, 4), size(4), size(2), 0.4, threads],
         "normalise_rows": [X32, bool(size(1, 0)), threads],
-        "colour_histograms": [colour[0], floats(2, colour[0, 0].size), levels],
-        "back_project": [colour[0], cell, floats(levels**3), levels],
-        "window_cells": [floats(3, 4 * down, 4 * across), plane, 0.5],
-        "spectrum": [floats(down, across, channels)],
-        "blend_spectrum": [spectrum.copy(), spectrum, 0.3, -0.7, 0.1],
-        "solve_filter": [spectrum, plane, 1.0, [10.0, 100.0]],
-        "filter_response": [spectrum, spectrum],
+        "window_cells": [
+            floats(3, 4 * down + 8, 4 * across + 8),
+            floats(down + 2, across + 2),
+            0.5,
+        ],
+        "Correlator": [
+            down,
+            across,
+            channels,
+            1.0,
+            floats(down, across, channels),
+            plane,
+            0.3,
+            10.0,
+        ],
         "find_peaks": [plane, 3, 2.0],
-        "refine_peak": [plane, 0.5, -0.5],
+        "Perceptron": [[floats(dim, 4), floats(2, dim + 1)], floats(n, 3)],
+        "EdgeNetwork": [
+            [floats(2, 5), floats(2, 19)],
+            [floats(3, 44)],
+            floats(1, 1024),
+            floats(4, 3),
+        ],
+        "Observer": [frame, frame[::-1], pose, list(map(float, poses[-1])), 0.5, 1],
+        "restore": [frame, pose, size(200), floats(1, 1)],
     }
 
 
-ENTRY_POINTS = [name for name, value in vars(_native).items() if type(value) is type(len)]
-ENTRY_POINTS.remove("best_level")
+def sample_patch(frame, levels, pose, *shape):
+    return _native.sample_patch(frame, levels, Pose(*pose), *shape)
+
+
+def describer(frame, poses, pose, atoms, side, cells, nonzeros, power, threads):
+    settings = {
+        "patch_size": side,
+        "hsc_cells": cells,
+        "hsc_nonzeros": nonzeros,
+        "hsc_power": power,
+    }
+    options = SimpleNamespace(**vars(FeatureOptions()) | settings | {"hog_cell": 4, "lbp_cell": 4})
+    features = [*BUILT_IN, lambda patches: patches.reshape(len(patches), -1)]
+    return _native.Describer(features, options, atoms).describe(
+        frame, (0, 1), poses, Pose(*pose), threads
+    )
+
+
+def correlator(rows, columns, channels, sigma, cells, mask, shift, penalty):
+    plan = _native.Correlator(rows, columns, channels, sigma, rows, columns)
+    spectrum = plan.transform(cells)
+    plan.blend(spectrum, spectrum.copy(), shift, shift, 0.5)
+    return plan.respond(plan.solve(spectrum, mask, penalty, 100)[0], spectrum)
+
+
+def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
+    """Every part's calls of a frame, in the tracker's order."""
+    fitted = shipped()
+    observer = _native.Observer(
+        frame, (0, 1), models, fitted.identity, pose, first, first, lost_for, trust, 1
+    )
+    best, *others = observer.near() + observer.look(pose, _native.Look.ANYWHERE)
+    blobs = models.detector.blobs(frame, (0, 1), pose, 100 * trust, 3)
+    best.teach_verifier(models.verifier, others, 0)
+    best.teach_detector(models.detector, trust)
+    reading = models.shapes[0].follow(best.region, pose, trust, trust)
+    models.identity.hold(observer, best, pose, reading.match, False)
+    models.identity.see_others(others, True)
+    models.camera.advance(observer.motion)
+    models.outline.fit(
+        fitted.edges, fitted.gate, best.region, observer.motion, pose, first, [trust] * 6, trust
+    )
+    return [best.odds, float(len(blobs)), np.array(models.outline.enclosed(pose).values)]
+
+
+def started(frame, pose):
+    options = GuidedOptions(cells=21, atoms=4, ksvd_iterations=0)
+    return Models.start(Frame(frame), pose, pose, options, np.random.default_rng(0), 1)
+
+
+def observer(first_frame, frame, first, pose, trust, lost_for):
+    return track_one_frame(
+        started(first_frame, Pose(*first)), frame, Pose(*pose), Pose(*first), trust, lost_for
+    )
+
+
+def restore(frame, pose, which, values):
+    """Any state that a part accepts is safe to track with."""
+    models = started(frame, Pose(*pose))
+    parts = (
+        models.detector,
+        models.shapes[0],
+        models.camera,
+        models.outline,
+        models.identity,
+        models.verifier,
+    )
+    arrays = [(part, *item) for part in parts for item in part.state().items()]
+    part, name, array = arrays[which % len(arrays)]
+    part.restore({name: np.resize(values, array.shape)})
+    return track_one_frame(models, frame, Pose(*pose), Pose(*pose))
+
+
+#: What to call for each name of `valid_calls`. A class is called through some of its methods.
+ENTRY_POINTS = {name: value for name, value in vars(_native).items() if type(value) is type(len)}
+del ENTRY_POINTS["best_level"], ENTRY_POINTS["read_around"]
+ENTRY_POINTS |= {
+    "sample_patch": sample_patch,
+    "Describer": describer,
+    "Correlator": correlator,
+    "Perceptron": lambda layers, rows: _native.Perceptron(layers).apply(rows),
+    "EdgeNetwork": lambda first, head, *inputs: _native.EdgeNetwork(first, head).apply(*inputs),
+    "Observer": observer,
+    "restore": restore,
+}

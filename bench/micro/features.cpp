@@ -3,7 +3,6 @@
 #include "features/hog.hpp"
 #include "features/hsc.hpp"
 #include "features/lbp.hpp"
-#include "image/patches.hpp"
 #include "micro/harness.hpp"
 
 namespace lassotrack::micro {
@@ -12,19 +11,32 @@ namespace {
 constexpr Index kCount = 600, kSide = 32, kCell = 8, kCells = kSide / kCell * kSide / kCell;
 constexpr ImageShape kPatch{1, kSide, kSide};
 
+Region region_under(const Picture& picture, const std::vector<Pose>& poses, double growth) {
+  return Region::for_patches(frame_of(picture), Bounds::around(poses, growth), poses[0], kSide,
+                             false, 1);
+}
+
+void sample(const Picture& picture, const std::vector<Pose>& poses, Matrix<float>& patches) {
+  const Region region = region_under(picture, poses, 1);
+  for (Index i = 0; i < kCount; ++i) region.cut(poses[i].warp(), kPatch, patches.row(i).data());
+}
+
 Matrix<float> particle_patches() {
   Matrix<float> patches(kCount, kPatch.size());
-  sample_patches(frame_of(scene()), in(particles(kCount, 320, 240)), kPatch, 1, patches.data());
+  sample(scene(), particles(kCount, 320, 240), patches);
   return patches;
 }
 
 void sampling(State& state) {
   const Picture ramp = Row<int>::LinSpaced(256, 0, 255).cast<std::uint8_t>().replicate(256, 1);
-  const Matrix<double> poses = particles(kCount, 128, 128);
+  const std::vector<Pose> poses = particles(kCount, 128, 128);
   Matrix<float> patches(kCount, kPatch.size());
-  for (auto _ : state) sample_patches(frame_of(ramp), in(poses), kPatch, 1, patches.data());
+  for (auto _ : state) sample(ramp, poses, patches);
   const Eigen::ArrayXd centres = 255 * patches.rowwise().mean().array().cast<double>() + 0.5;
-  const double error = (centres - poses.col(0).array()).abs().maxCoeff();
+  const double error =
+      (centres - Eigen::ArrayXd::NullaryExpr(kCount, [&](Index i) { return poses[i].x; }))
+          .abs()
+          .maxCoeff();
   report(state, {"position on a ramp, in pixels", error, 0.01});
 }
 
@@ -52,10 +64,12 @@ void lbp_cells(State& state) {
 
 void hsc_cells(State& state) {
   const Matrix<float> atoms = scene_patches(32, kHscSide, 1).cast<float>();
-  const Matrix<double> poses = particles(kCount, 320, 240);
+  const std::vector<Pose> poses = particles(kCount, 320, 240);
   const auto describe = [&](const Picture& picture, Matrix<float>& signs) {
-    signs.resize(kCount * kCells * atoms.rows(), 2);
-    hsc(frame_of(picture), in(poses), in(atoms), {kSide, kSide / kCell, 1, 0.5}, 1, signs.data());
+    const HscSettings settings{kSide, kSide / kCell, 1, 0.5};
+    signs = hsc(region_under(picture, poses, settings.reach()), poses, poses[0], in(atoms),
+                settings, 1);
+    signs.resize(signs.size() / 2, 2);
   };
   Matrix<float> found, swapped;
   for (auto _ : state) describe(scene(), found);

@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "image/frame.hpp"
+#include "image/pose.hpp"
 
 namespace lassotrack::micro {
 
@@ -38,7 +39,7 @@ inline Frame frame_of(const Picture& picture) {
 Matrix<double> scene_patches(Index count, Index side, unsigned seed, Index spread = 400);
 
 // Poses of about 60 pixels, scattered around a point as a tracker's particles are.
-Matrix<double> particles(Index count, double x, double y);
+std::vector<Pose> particles(Index count, double x, double y);
 
 template <class Found, class Expected>
 double relative_error(const Found& found, const Expected& expected) {

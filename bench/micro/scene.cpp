@@ -38,13 +38,13 @@ Matrix<double> scene_patches(Index count, Index side, unsigned seed, Index sprea
   return patches;
 }
 
-Matrix<double> particles(Index count, double x, double y) {
+std::vector<Pose> particles(Index count, double x, double y) {
   std::mt19937 random(0);
-  std::normal_distribution<double> normal;
-  Matrix<double> poses(count, 6);
-  for (auto pose : poses.rowwise()) {
-    for (double& value : pose) value = 0.02 * normal(random);
-    pose[0] = x + 5 * normal(random), pose[1] = y + 5 * normal(random), pose[2] += std::log(60);
+  const auto normal = [&] { return std::normal_distribution<double>()(random); };
+  std::vector<Pose> poses(count);
+  for (Pose& pose : poses) {
+    pose = {x + 5 * normal(), y + 5 * normal(), std::log(60) + 0.02 * normal(),
+            0.02 * normal(),  0.02 * normal(),  0.02 * normal()};
   }
   return poses;
 }

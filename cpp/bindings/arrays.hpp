@@ -1,5 +1,4 @@
-// Checked views of NumPy arrays. Every shape and range that the core relies on is checked in the
-// bindings, so that no argument can make it read or write out of bounds.
+// Views of NumPy arrays, checked for type, order and rank. The core checks how their shapes agree.
 #pragma once
 
 #include <pybind11/numpy.h>
@@ -8,11 +7,12 @@
 
 #include <cstdint>
 
-#include "image/resample.hpp"
+#include "image/planes.hpp"
 
 namespace lassotrack {
 
 namespace py = pybind11;
+using namespace py::literals;
 
 // Arguments of this type refuse other dtypes and orders, where pybind11 would copy them silently
 // and an update in place would be lost.
@@ -71,7 +71,36 @@ auto released(Work work) {
   return work();
 }
 
-Frame frame_in(const py::array& array);
+// A new array that takes over the matrix's memory.
+template <class Scalar>
+Array<Scalar> array_of(Matrix<Scalar> matrix) {
+  auto* owned = new Matrix<Scalar>(std::move(matrix));
+  const py::capsule owner(owned, [](void* held) { delete static_cast<Matrix<Scalar>*>(held); });
+  return py::reinterpret_borrow<Array<Scalar>>(
+      py::array_t<Scalar>({owned->rows(), owned->cols()}, owned->data(), owner));
+}
+
+// Reads a setting from the attribute of that name, as whatever type it is assigned to.
+struct Setting {
+  py::object value;
+  template <class Value>
+  operator Value() const {
+    try {
+      return value.cast<Value>();
+    } catch (const py::cast_error&) {
+      throw py::type_error("a setting cannot be " + std::string(py::repr(value)));
+    }
+  }
+};
+
+inline auto settings_of(const py::object& source) {
+  return [source](const char* name) { return Setting{source.attr(name)}; };
+}
+
+// The black and white levels, as in Frame.
+using Levels = std::pair<float, float>;
+
+Frame frame_in(const py::array& array, Levels levels);
 
 // The shape of a planar image with `leading` axes before it, whose sides are multiples of `cell`.
 ImageShape image_shape(const Array<float>& images, Index leading, Index cell);
@@ -82,5 +111,15 @@ void bind_filter(py::module_& module);
 void bind_image(py::module_& module);
 void bind_learning(py::module_& module);
 void bind_likelihood(py::module_& module);
+void bind_observer(py::module_& module);
+void bind_outline(py::module_& module);
+void bind_tracking(py::module_& module);
 
 }  // namespace lassotrack
+
+// Signatures, and so the generated stub, give an array's dtype.
+template <class Scalar>
+struct pybind11::detail::handle_type_name<lassotrack::Array<Scalar>> {
+  static constexpr auto name =
+      const_name("numpy.typing.NDArray[") + npy_format_descriptor<Scalar>::name + const_name("]");
+};

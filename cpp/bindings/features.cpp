@@ -1,9 +1,11 @@
+#include <map>
+
 #include "bindings/arrays.hpp"
-#include "features/colour.hpp"
+#include "features/describer.hpp"
 #include "features/hog.hpp"
-#include "features/hsc.hpp"
 #include "features/lbp.hpp"
 #include "features/normalise.hpp"
+#include "features/window_cells.hpp"
 
 namespace lassotrack {
 namespace {
@@ -28,44 +30,21 @@ Array<float> py_hog(const Array<float>& images, Index cell, int threads) {
 
 Array<float> py_lbp(const Array<float>& images, Index cell, int threads) {
   return cell_features(images, cell, kLbpBins, [=](auto from, auto count, auto shape, auto to) {
-    require(shape.channels == 1, "LBP needs gray images");
     lbp(from, count, shape, cell, threads, to);
   });
 }
 
-Array<float> py_opponent_cells(const Array<float>& images, Index cell) {
-  return cell_features(images, cell, 3, [=](auto from, auto count, auto shape, auto to) {
-    require(shape.channels == 3, "colour features need colour images");
-    for (Index i = 0; i < count; ++i) {
-      opponent_cells(from + i * shape.size(), shape, cell, to + i * shape.size() / (cell * cell),
-                     3);
-    }
-  });
-}
-
-Array<float> py_pixel_patches(const Array<float>& image) {
-  const auto pixels = matrix_in(image);
-  require(std::min(pixels.rows(), pixels.cols()) >= kHscSide, "the image is smaller than a patch");
-  const Matrix<float> found = pixel_patches(pixels);
-  const Array<float> patches({found.rows(), found.cols()});
-  matrix_out(patches) = found;
-  return patches;
-}
-
-Array<float> py_hsc(const py::array& image, const Array<double>& poses, const Array<float>& D,
-                    Index size, Index cells, Index nonzeros, float power, int threads) {
-  const Frame frame = frame_in(image);
-  const auto rows = matrix_in(poses);
-  const auto atoms = matrix_in(D);
-  require(atoms.cols() == kHscSide * kHscSide && atoms.rows() <= 4096,
-          "HSC needs at most 4096 atoms, of 25 values");
-  require(cells > 0 && cells <= 64 && size >= cells && nonzeros > 0 && nonzeros <= atoms.rows() &&
-              power > 0,
-          "an HSC setting is out of range");
-  const Array<float> features({rows.rows(), cells, cells, 2 * atoms.rows()});
-  float* to = features.out();
-  released([&] { hsc(frame, rows, atoms, {size, cells, nonzeros, power}, threads, to); });
-  return features;
+Array<float> py_window_cells(const Array<float>& image, const Array<float>& taper, float colour) {
+  const ImageShape shape = image_shape(image, 0, kWindowCell);
+  const auto weights = matrix_in(taper);
+  const Index rows = shape.height / kWindowCell, columns = shape.width / kWindowCell;
+  require(shape.channels == 3 && weights.rows() == rows && weights.cols() == columns,
+          "expected a colour window, and a taper for each of its ", columns, "x", rows, " cells");
+  const Array<float> cells({rows, columns, kWindowChannels});
+  Row<float> half(shape.size() / 4);
+  halve(image.in(), 3 * shape.height, shape.width, half.data());
+  window_cells(image.in(), half.data(), weights, colour, cells.out());
+  return cells;
 }
 
 void py_normalise_rows(const Array<float>& features, bool centre, int threads) {
@@ -73,48 +52,82 @@ void py_normalise_rows(const Array<float>& features, bool centre, int threads) {
   released([&] { normalise_rows(rows, centre, threads); });
 }
 
-Index colour_bin_count(ImageShape shape, int levels) {
-  require(shape.channels == 3 && levels > 0 && levels <= 64,
-          "expected a colour image, and 1 to 64 levels");
-  return Index(levels) * levels * levels;
+using PythonFeature = std::variant<std::string, py::function>;
+
+Feature feature_of(const PythonFeature& given) {
+  if (const auto* function = std::get_if<py::function>(&given)) {
+    // The last reference may be dropped by a thread that does not hold the GIL.
+    const std::shared_ptr<py::function> call(new py::function(*function), [](py::function* held) {
+      const py::gil_scoped_acquire acquire;
+      delete held;
+    });
+    return [call](const Matrix<float>& patches, Index side) -> Matrix<float> {
+      const py::gil_scoped_acquire acquire;
+      const py::object values =
+          (*call)(array_of(patches).reshape({patches.rows(), Index(3), side, side}));
+      return matrix_in(Array<float>(values));
+    };
+  }
+  using enum BuiltInFeature;
+  static const std::map<std::string, BuiltInFeature> kNames = {
+      {"hog", kHog}, {"lbp", kLbp}, {"colour", kColour}, {"gray", kGray}, {"hsc", kHsc}};
+  const auto found = kNames.find(std::get<std::string>(given));
+  require(found != kNames.end(), "there is no feature called ", std::get<std::string>(given));
+  return found->second;
 }
 
-Array<float> py_colour_histograms(const Array<float>& image, const Array<float>& weights,
-                                  int levels) {
-  const ImageShape shape = image_shape(image, 0, 1);
-  const auto rows = matrix_in(weights);
-  require(rows.cols() == shape.plane(), "expected a weight for each pixel");
-  const Array<float> histograms({rows.rows(), colour_bin_count(shape, levels)});
-  auto to = matrix_out(histograms);
-  to.setZero();
-  const float* from = image.in();
-  released([&] { add_colour_histograms(from, rows, levels, to); });
-  return histograms;
+std::shared_ptr<Describer> make_describer(const std::vector<PythonFeature>& features,
+                                          const py::object& options,
+                                          const std::optional<Array<float>>& patch_atoms) {
+  const auto get = settings_of(options);
+  FeatureSettings settings{
+      .features = {},
+      .centre = get("centre_features"),
+      .crop = get("crop"),
+      .patch_size = get("patch_size"),
+      .hog_cell = get("hog_cell"),
+      .lbp_cell = get("lbp_cell"),
+      .colour_cell = get("colour_cell"),
+      .hsc = {get("patch_size"), get("hsc_cells"), get("hsc_nonzeros"), get("hsc_power")},
+      .hsc_falloff = get("hsc_falloff")};
+  for (const PythonFeature& feature : features) settings.features.push_back(feature_of(feature));
+  return std::make_shared<Describer>(
+      settings, patch_atoms ? Matrix<float>(matrix_in(*patch_atoms)) : Matrix<float>());
 }
 
-Array<float> py_back_project(const Array<float>& image, Index cell, const Array<float>& table,
-                             int levels) {
-  const ImageShape shape = image_shape(image, 0, cell);
-  const auto entries = row_in(table);
-  require(entries.size() == colour_bin_count(shape, levels), "expected an entry for each colour");
-  const Array<float> cells({shape.height / cell, shape.width / cell});
-  const auto to = matrix_out(cells);
-  const float* from = image.in();
-  released([&] { back_project(from, shape, cell, entries.data(), levels, to); });
-  return cells;
+std::vector<Array<float>> py_describe(const Describer& describer, const py::array& image,
+                                      Levels levels, const Array<double>& batch,
+                                      const Pose& reference, int threads) {
+  const Frame frame = frame_in(image, levels);
+  const auto rows = matrix_in(batch);
+  require(rows.cols() == 6, "a pose has six values, not ", rows.cols());
+  std::vector<Pose> poses;
+  for (const auto& row : rows.rowwise())
+    poses.push_back({row[0], row[1], row[2], row[3], row[4], row[5]});
+  auto modalities = released([&] {
+    return describer.describe(describer.read(frame, poses, reference, threads), poses, reference,
+                              threads);
+  });
+  std::vector<Array<float>> arrays;
+  for (Matrix<float>& modality : modalities) arrays.push_back(array_of(std::move(modality)));
+  return arrays;
 }
 
 }  // namespace
 
 void bind_features(py::module_& module) {
-  module.def("hog", py_hog);
-  module.def("lbp", py_lbp);
-  module.def("opponent_cells", py_opponent_cells);
-  module.def("pixel_patches", py_pixel_patches);
-  module.def("hsc", py_hsc);
-  module.def("normalise_rows", py_normalise_rows);
-  module.def("colour_histograms", py_colour_histograms);
-  module.def("back_project", py_back_project);
+  module.def("hog", py_hog, "images"_a, "cell"_a, "threads"_a);
+  module.def("lbp", py_lbp, "images"_a, "cell"_a, "threads"_a);
+  module.def("window_cells", py_window_cells, "image"_a, "taper"_a, "colour"_a);
+  module.def(
+      "pixel_patches",
+      [](const Array<float>& image) { return array_of(pixel_patches(matrix_in(image))); },
+      "image"_a);
+  module.def("normalise_rows", py_normalise_rows, "rows"_a, "centre"_a, "threads"_a);
+  py::class_<Describer, std::shared_ptr<Describer>>(module, "Describer",
+                                                    "cpp/features/describer.hpp")
+      .def(py::init(&make_describer), "features"_a, "options"_a, "patch_atoms"_a)
+      .def("describe", py_describe, "frame"_a, "levels"_a, "poses"_a, "reference"_a, "threads"_a);
 }
 
 }  // namespace lassotrack

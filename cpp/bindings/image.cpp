@@ -1,11 +1,8 @@
 #include "bindings/arrays.hpp"
-#include "image/patches.hpp"
+#include "image/region.hpp"
 
 namespace lassotrack {
 namespace {
-
-constexpr Index kMaxFrameSide = 1 << 15;  // keeps a region's offsets within 32 bits
-constexpr Index kMaxImageSide = 1 << 12;
 
 Depth depth_of(const py::array& array) {
   if (py::isinstance<py::array_t<std::uint8_t>>(array)) return Depth::kUint8;
@@ -15,66 +12,83 @@ Depth depth_of(const py::array& array) {
   return Depth::kFloat64;
 }
 
-void require_image(ImageShape shape) {
-  require(shape.channels == 1 || shape.channels == 3, "an image must have one or three channels");
-  require(std::min(shape.height, shape.width) >= 2 &&
-              std::max(shape.height, shape.width) <= kMaxImageSide,
-          "an image's sides must be from 2 to 4096");
-}
-
-Array<float> py_sample_patches(const py::array& image, const Array<double>& poses, Index channels,
-                               Index height, Index width, int threads) {
-  const Frame frame = frame_in(image);
+Array<float> py_sample_patch(const py::array& image, Levels levels, const Pose& pose,
+                             Index channels, Index height, Index width) {
+  const Frame frame = frame_in(image, levels);
   const ImageShape shape{channels, height, width};
-  require_image(shape);
-  const auto rows = matrix_in(poses);
-  const Array<float> patches({rows.rows(), channels, height, width});
-  float* to = patches.out();
-  released([&] { sample_patches(frame, rows, shape, threads, to); });
-  return patches;
+  shape.check();
+  const Array<float> patch({channels, height, width});
+  float* to = patch.out();
+  released([&] { sample_patch(frame, pose.warp(), shape, to); });
+  return patch;
 }
 
-Array<double> py_pose_corners(const Array<double>& pose) {
-  const auto values = row_in(pose);
-  const Warp warp = make_warps({values.data(), 1, values.size()}).front();
+Array<double> corners_of(const Pose& pose) {
+  const Warp warp = pose.warp();
   const Array<double> corners({4, 2});
-  const Eigen::Array2d falling = (warp.across + warp.down) / 2, rising = falling - warp.down;
-  Eigen::Map<Eigen::Array<double, 2, 4>>(corners.out()) << warp.centre - falling,
-      warp.centre + rising, warp.centre + falling, warp.centre - rising;
+  Eigen::Map<Eigen::Array<double, 2, 4>>(corners.out()) << warp.at(-0.5, -0.5), warp.at(0.5, -0.5),
+      warp.at(0.5, 0.5), warp.at(-0.5, 0.5);
   return corners;
 }
 
 }  // namespace
 
-Frame frame_in(const py::array& array) {
+Frame frame_in(const py::array& array, Levels levels) {
   const Index channels = array.ndim() == 3 ? array.shape(2) : 1;
   require((array.ndim() == 2 || array.ndim() == 3) && (channels == 1 || channels >= 3),
-          "a frame must be gray or BGR");
-  const Index height = array.shape(0), width = array.shape(1);
-  require(std::min(height, width) > 0 && std::max(height, width) <= kMaxFrameSide,
-          "a frame is empty or too large");
+          "a frame must be gray or BGR, not of ", array.ndim(), " axes and ", channels,
+          " channels");
   return {static_cast<const unsigned char*>(array.data()),
           depth_of(array),
-          height,
-          width,
+          array.shape(0),
+          array.shape(1),
           array.strides(0),
           array.strides(1),
-          channels == 1 ? 0 : array.strides(2)};
+          channels == 1 ? 0 : array.strides(2),
+          levels.first,
+          levels.second};
 }
 
 ImageShape image_shape(const Array<float>& images, Index leading, Index cell) {
-  require(images.ndim() == leading + 3, "expected planar images");
+  require(images.ndim() == leading + 3, "planar images have ", leading + 3, " axes, not ",
+          images.ndim());
   const ImageShape shape{images.shape(leading), images.shape(leading + 1),
                          images.shape(leading + 2)};
-  require_image(shape);
-  require(cell > 0 && shape.height % cell == 0 && shape.width % cell == 0,
-          "an image's sides must be multiples of the cell size");
+  shape.check(cell);
   return shape;
 }
 
 void bind_image(py::module_& module) {
-  module.def("sample_patches", py_sample_patches);
-  module.def("pose_corners", py_pose_corners);
+  py::class_<Pose>(module, "Pose", "cpp/image/pose.hpp")
+      .def(py::init<double, double, double, double, double, double>(), "x"_a = 0.0, "y"_a = 0.0,
+           "log_size"_a = 0.0, "log_aspect"_a = 0.0, "angle"_a = 0.0, "shear"_a = 0.0)
+      .def_static("of_box", &Pose::of_box, "box"_a)
+      .def_readonly("x", &Pose::x)
+      .def_readonly("y", &Pose::y)
+      .def_readonly("log_size", &Pose::log_size)
+      .def_readonly("log_aspect", &Pose::log_aspect)
+      .def_readonly("angle", &Pose::angle)
+      .def_readonly("shear", &Pose::shear)
+      .def_property_readonly("size", &Pose::size)
+      .def_property_readonly("width", &Pose::width)
+      .def_property_readonly("height", &Pose::height)
+      .def_property_readonly("box", [](const Pose& pose) { return std::tuple_cat(pose.box()); })
+      .def_property_readonly("corners", corners_of)
+      .def_property_readonly("values",
+                             [](const Pose& p) {
+                               return std::tuple(p.x, p.y, p.log_size, p.log_aspect, p.angle,
+                                                 p.shear);
+                             })
+      .def("distance", &Pose::distance, "other"_a)
+      .def("apart", &Pose::apart, "other"_a)
+      .def("at", &Pose::at, "x"_a, "y"_a)
+      .def("stretched", &Pose::stretched, "across"_a, "down"_a)
+      .def("__add__", &Pose::operator+, "change"_a)
+      .def("__sub__", &Pose::operator-, "other"_a)
+      .def("__mul__", &Pose::operator*, "factor"_a);
+  py::class_<Region>(module, "Region", "cpp/image/region.hpp");
+  module.def("sample_patch", py_sample_patch, "frame"_a, "levels"_a, "pose"_a, "channels"_a,
+             "height"_a, "width"_a);
 }
 
 }  // namespace lassotrack

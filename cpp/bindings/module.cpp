@@ -43,4 +43,7 @@ PYBIND11_MODULE(LASSOTRACK_MODULE, module) {
   bind_learning(module);
   bind_likelihood(module);
   bind_filter(module);
+  bind_tracking(module);
+  bind_outline(module);
+  bind_observer(module);
 }

@@ -6,20 +6,6 @@
 namespace lassotrack {
 namespace {
 
-Row<std::int32_t> colour_bins(const float* image, Index pixels, int levels) {
-  Row<std::int32_t> bins(pixels);
-  const auto scale = float(levels), top = float(levels - 1);
-  const auto level = [=](float value) {
-    return int(std::min(value > 0 ? value * scale : 0.f, top));
-  };
-  std::int32_t* __restrict to = bins.data();
-  for (Index i = 0; i < pixels; ++i) {
-    to[i] = (level(image[i]) * levels + level(image[pixels + i])) * levels +
-            level(image[2 * pixels + i]);
-  }
-  return bins;
-}
-
 Matrix<float> cell_means(const float* plane, ImageShape shape, Index cell) {
   const MatrixIn<float> pixels(plane, shape.height, shape.width);
   Matrix<float> means = Matrix<float>::Zero(shape.height / cell, shape.width / cell);
@@ -38,33 +24,27 @@ Matrix<float> cell_means(const float* plane, ImageShape shape, Index cell) {
 
 }  // namespace
 
-void opponent_cells(const float* image, ImageShape shape, Index cell, float* cells, Index stride) {
+void opponent_cells(const float* image, ImageShape shape, Index cell, float* cells) {
+  shape.check(cell);
+  require(shape.channels == 3, "opponent colours need a colour image");
   const Matrix<float> blue = cell_means(image, shape, cell);
   const Matrix<float> green = cell_means(image + shape.plane(), shape, cell);
   const Matrix<float> red = cell_means(image + 2 * shape.plane(), shape, cell);
-  for (Index i = 0; i < blue.size(); ++i, cells += stride) {
-    cells[0] = (red(i) + green(i) + blue(i)) / 3;
-    cells[1] = red(i) - green(i);
-    cells[2] = (red(i) + green(i)) / 2 - blue(i);
+  for (Index i = 0; i < blue.size(); ++i) {
+    opponent_colours(blue(i), green(i), red(i),
+                     [&](Index k, float value) { cells[3 * i + k] = value; });
   }
 }
 
-void add_colour_histograms(const float* image, MatrixIn<float> weights, int levels,
-                           MatrixOut<float> histograms) {
-  const Row<std::int32_t> bins = colour_bins(image, weights.cols(), levels);
-  for (Index k = 0; k < weights.rows(); ++k) {
-    for (Index i = 0; i < bins.size(); ++i) {
-      if (weights(k, i) != 0) histograms(k, bins[i]) += weights(k, i);
-    }
+void colour_bins(const float* image, Index pixels, std::int32_t* __restrict bins) {
+  constexpr auto scale = float(kColourLevels);
+  const auto level = [](float value) {
+    return int(std::min(value > 0 ? value * scale : 0.f, scale - 1));
+  };
+  for (Index i = 0; i < pixels; ++i) {
+    bins[i] = (level(image[i]) * kColourLevels + level(image[pixels + i])) * kColourLevels +
+              level(image[2 * pixels + i]);
   }
-}
-
-void back_project(const float* image, ImageShape shape, Index cell, const float* table, int levels,
-                  MatrixOut<float> cells) {
-  const Row<std::int32_t> bins = colour_bins(image, shape.plane(), levels);
-  Row<float> values(bins.size());
-  for (Index i = 0; i < bins.size(); ++i) values[i] = table[bins[i]];
-  cells = cell_means(values.data(), shape, cell);
 }
 
 }  // namespace lassotrack

@@ -1,21 +1,27 @@
 // Colour, from planar B, G, R images in 0..1.
 #pragma once
 
-#include "image/resample.hpp"
+#include <cstdint>
+
+#include "image/planes.hpp"
 
 namespace lassotrack {
 
-// Writes rows × columns × 3 values, `stride` floats from one cell to the next: the mean colour of
-// each cell as lightness, red minus green, and yellow minus blue.
-void opponent_cells(const float* image, ImageShape shape, Index cell, float* cells, Index stride);
+// Calls take(k, value) with lightness, red minus green, and yellow minus blue.
+template <class Values, class Take>
+void opponent_colours(const Values& blue, const Values& green, const Values& red, Take take) {
+  take(0, (red + green + blue) * (1.f / 3));
+  take(1, red - green);
+  take(2, (red + green) * 0.5f - blue);
+}
 
-// Adds each pixel's weight in row k of `weights` to its colour's bin in row k of `histograms`,
-// which has levels³ columns.
-void add_colour_histograms(const float* image, MatrixIn<float> weights, int levels,
-                           MatrixOut<float> histograms);
+// Writes rows × columns × 3 values: the opponent colours of each cell's mean.
+void opponent_cells(const float* image, ImageShape shape, Index cell, float* cells);
 
-// The mean, in each cell, of the entry of `table` for each pixel's colour.
-void back_project(const float* image, ImageShape shape, Index cell, const float* table, int levels,
-                  MatrixOut<float> cells);
+inline constexpr int kColourLevels = 16;  // of each of blue, green and red
+inline constexpr Index kColourBins = kColourLevels * kColourLevels * kColourLevels;
+
+// Each pixel's bin in a colour histogram.
+void colour_bins(const float* image, Index pixels, std::int32_t* bins);
 
 }  // namespace lassotrack

@@ -6,8 +6,7 @@
 
 #include <cstdint>
 
-#include "features/cell_pool.hpp"
-#include "image/resample.hpp"
+#include "image/planes.hpp"
 
 namespace lassotrack {
 
@@ -22,17 +21,22 @@ class Hog {
   void compute(const float* image, float* cells, Index stride);
 
  private:
-  void find_gradients(const float* image, Index y);
-  void vote(Index y);
-  void normalise(float* cells, Index stride);
+  void find_gradients(const float* image, Index top, Index bottom);
+  void vote(Index top, Index bottom);
+  void tally(Index row);
+  void normalise(Index row, float* cells, Index stride);
 
   ImageShape shape_;
   Index cell_, rows_, columns_;
-  CellPool pool_;
-  Matrix<float> scratch_;  // a row of the image each: dx, dy, and votes for two neighbouring bins
-  Row<std::int32_t> blocks_, slots_;
-  Eigen::Array<float, 4, Eigen::Dynamic> shares_;
-  Matrix<float> histograms_, energies_, scales_;
+  // The image is taken in bands, each between two rows of cells' centres, so that all of this stays
+  // in the fastest cache.
+  Matrix<float> band_;     // each channel's pixels, with a border
+  Matrix<float> ballots_;  // each pixel's votes for two neighbouring bins
+  Row<std::int32_t> bins_;
+  Row<float> votes_;          // by block and bin, a share for each of the block's four cells
+  Row<float> below_;          // the last band's votes for the cells below it
+  Matrix<float> histograms_;  // the last two rows of cells
+  Matrix<float> energies_, scales_;
 };
 
 // Writes rows × columns × 31 values for each of `count` images.

@@ -20,18 +20,17 @@ struct CodeMap {
   Matrix<float> magnitudes;
 };
 
-CodeMap code_region(const Frame& frame, const std::vector<Warp>& warps, MatrixIn<float> atoms,
-                    const HscSettings& settings, double growth, int threads) {
-  const auto [low, high] = bounds(warps, growth);
-  const Eigen::Array2d step =
-      mean_step(warps, settings.size, settings.size).max((high - low) / kMaxRegionSide);
-  const Grid grid = covering_grid(low, high, warps.front().centre, step);
-  const auto padded = [](const GridAxis& axis) {
-    return GridAxis{axis.origin - kMargin * axis.step, axis.step, axis.count + 2 * kMargin};
-  };
-  const Grid wide{padded(grid.x), padded(grid.y)};
-  const Matrix<float> image = resample(frame, wide, 1, threads);
-  const Matrix<float> patches = pixel_patches({image.data(), wide.y.count, wide.x.count});
+CodeMap code_region(const Region& region, const Bounds& bounds, const Pose& reference,
+                    MatrixIn<float> atoms, const HscSettings& settings, int threads) {
+  const Point step = reference.warp()
+                         .step(settings.size, settings.size)
+                         .max((bounds.high - bounds.low) / kMaxRegionSide);
+  const Grid grid = Grid::covering(bounds, Point(0.5, 0.5), step);
+  const Point counts(grid.x.count, grid.y.count), sides = (counts + 2 * kMargin) * step;
+  Matrix<float> image(grid.y.count + 2 * kMargin, grid.x.count + 2 * kMargin);
+  region.cut({grid.origin() + (counts - 1) / 2 * step, {sides[0], 0}, {0, sides[1]}},
+             {1, image.rows(), image.cols()}, image.data());
+  const Matrix<float> patches = pixel_patches(in(image));
   CodeMap map{grid, Matrix<std::int32_t>::Zero(settings.nonzeros, patches.rows()),
               Matrix<float>::Zero(settings.nonzeros, patches.rows())};
   omp<float>(in(patches), atoms, settings.nonzeros, threads,
@@ -95,6 +94,8 @@ float pool_codes(const CodeMap& map, const Warp& warp, int cells, double growth,
 }  // namespace
 
 Matrix<float> pixel_patches(MatrixIn<float> image) {
+  require(std::min(image.rows(), image.cols()) >= kHscSide, "an image of ", image.cols(), "x",
+          image.rows(), " is smaller than a patch");
   const Index height = image.rows() - 2 * kMargin, width = image.cols() - 2 * kMargin;
   Matrix<float> patches(height * width, kHscSide * kHscSide);
   using Patch = Eigen::Matrix<float, kHscSide, kHscSide, Eigen::RowMajor>;
@@ -109,18 +110,25 @@ Matrix<float> pixel_patches(MatrixIn<float> image) {
   return patches;
 }
 
-void hsc(const Frame& frame, MatrixIn<double> poses, MatrixIn<float> atoms,
-         const HscSettings& settings, int threads, float* features) {
+Matrix<float> hsc(const Region& region, const std::vector<Pose>& poses, const Pose& reference,
+                  MatrixIn<float> atoms, const HscSettings& settings, int threads) {
+  require(atoms.cols() == kHscSide * kHscSide && atoms.rows() <= 4096,
+          "HSC needs at most 4096 atoms of 25 values, not ", atoms.rows(), " of ", atoms.cols());
+  require(settings.cells > 0 && settings.cells <= 64 && settings.size >= settings.cells &&
+              settings.nonzeros > 0 && settings.nonzeros <= atoms.rows() && settings.power > 0,
+          "HSC cannot have ", settings.cells, " cells over ", settings.size, " samples, ",
+          settings.nonzeros, " non-zeros and power ", settings.power);
   const Index cells = settings.cells, bins = 2 * atoms.rows();
   const double growth = 1 + 1.0 / cells;
-  const std::vector<Warp> warps = make_warps(poses);
-  const CodeMap map = code_region(frame, warps, atoms, settings, growth, threads);
-  parallel_for(poses.rows(), 16, threads, [&](Index begin, Index end) {
+  const CodeMap map =
+      code_region(region, Bounds::around(poses, growth), reference, atoms, settings, threads);
+  Matrix<float> features(poses.size(), cells * cells * bins);
+  parallel_for(features.rows(), 16, threads, [&](Index begin, Index end) {
     CellPool pool(cells, cells, bins);
     for (Index i = begin; i < end; ++i) {
-      const float floor = kFlat * pool_codes(map, warps[i], int(cells), growth, pool);
+      const float floor = kFlat * pool_codes(map, poses[i].warp(), int(cells), growth, pool);
       pool.tally();
-      RowOut<float> feature(features + i * cells * cells * bins, cells * cells * bins);
+      RowOut<float> feature(features.row(i).data(), features.cols());
       for (Index cell = 0; cell < cells * cells; ++cell) {
         const RowIn<float> counts(pool.histogram(cell / cells, cell % cells), bins);
         feature.segment(cell * bins, bins) =
@@ -135,6 +143,7 @@ void hsc(const Frame& frame, MatrixIn<double> poses, MatrixIn<float> atoms,
       }
     }
   });
+  return features;
 }
 
 }  // namespace lassotrack

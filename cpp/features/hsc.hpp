@@ -1,10 +1,10 @@
 // Histograms of sparse codes (Ren and Ramanan, 2013). The mean-removed 5×5 patch around each pixel
 // is coded by OMP, and the magnitudes are pooled bilinearly into cells, positive and negative
-// apart. The region under a batch of poses is coded once, at their mean resolution, and each pose
+// apart. The area under a batch of poses is coded once, on a grid fixed to the frame, and each pose
 // pools from it.
 #pragma once
 
-#include "image/pose.hpp"
+#include "image/region.hpp"
 
 namespace lassotrack {
 
@@ -15,13 +15,17 @@ struct HscSettings {
   Index cells;  // cells along each side
   Index nonzeros;
   float power;  // applied after each cell is brought to unit length
+
+  // How many times a pose's sides the area is that its feature depends on.
+  double reach() const { return 1 + 1.0 / double(cells) + double(kHscSide + 1) / double(size); }
 };
 
 // The mean-removed patch around each pixel that has one, in row order.
 Matrix<float> pixel_patches(MatrixIn<float> image);
 
-// Writes cells × cells × (2 · atoms) values for each pose. Atoms have 25 values.
-void hsc(const Frame& frame, MatrixIn<double> poses, MatrixIn<float> atoms,
-         const HscSettings& settings, int threads, float* features);
+// A row of cells × cells × (2 · atoms) values for each pose, from a grid with `settings.size`
+// samples across `reference`. Atoms have 25 values.
+Matrix<float> hsc(const Region& region, const std::vector<Pose>& poses, const Pose& reference,
+                  MatrixIn<float> atoms, const HscSettings& settings, int threads);
 
 }  // namespace lassotrack

@@ -46,6 +46,8 @@ void find_patterns(const float* image, ImageShape shape, std::int32_t* __restric
 
 void lbp(const float* images, Index count, ImageShape shape, Index cell, int threads,
          float* features) {
+  shape.check(cell);
+  require(shape.channels == 1, "LBP needs gray images, not ", shape.channels, " channels");
   const Index width = shape.width, columns = width / cell;
   const Index size = shape.height / cell * columns * kLbpBins;
   // The voting pixels, ordered so that one after another falls in different cells.

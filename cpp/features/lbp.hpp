@@ -3,7 +3,7 @@
 // patterns with at most two transitions have a bin each, in rising order, and the rest share one.
 #pragma once
 
-#include "image/resample.hpp"
+#include "image/planes.hpp"
 
 namespace lassotrack {
 

@@ -2,6 +2,7 @@
 
 #include <complex>
 
+#include "base/buffer.hpp"
 #include "base/simd.hpp"
 
 namespace lassotrack {
@@ -32,6 +33,16 @@ EIGEN_ALWAYS_INLINE std::complex<float> inner(MapShape shape, const float* a, co
   return {simd::predux(real), simd::predux(imaginary)};
 }
 
+// Σ |a|² over the channels of one frequency.
+EIGEN_ALWAYS_INLINE float energy(MapShape shape, const float* a) {
+  auto sum = broadcast(0.f);
+  for (Index c = 0, line = shape.line(); c < shape.channels; c += kStep) {
+    const auto re = load(a + c), im = load(a + line + c);
+    sum = simd::pmadd(re, re, simd::pmadd(im, im, sum));
+  }
+  return simd::predux(sum);
+}
+
 // to = keep · to + factor · from, over the channels of one frequency.
 EIGEN_ALWAYS_INLINE void combine(MapShape shape, float keep, float* to, std::complex<float> factor,
                                  const float* from) {
@@ -56,22 +67,35 @@ Row<float> gaussian_spectrum(Index side, double sigma) {
   return spectrum;
 }
 
-CellRange support(MatrixIn<float> mask) {
-  Index top = mask.rows(), left = mask.cols(), bottom = -1, right = -1;
-  for (Index y = 0; y < mask.rows(); ++y) {
-    for (Index x = 0; x < mask.cols(); ++x) {
-      if (mask(y, x) == 0) continue;
-      top = std::min(top, y), bottom = y, left = std::min(left, x), right = std::max(right, x);
-    }
-  }
-  require(bottom >= 0, "the mask must not be empty");
-  return {top, left, bottom - top + 1, right - left + 1};
+// A single channel's spectrum, with value(v, u, at) at each frequency.
+template <class Value>
+Matrix<float> plane_spectrum(MapShape shape, Value value) {
+  Matrix<float> plane(shape.frequency_rows(), 2 * shape.columns);
+  for_each_frequency(shape, [&](Index v, Index u, Index at) {
+    const std::complex<float> z = value(v, u, at);
+    plane(v, u) = z.real(), plane(v, shape.columns + u) = z.imag();
+  });
+  return plane;
 }
 
 }  // namespace
 
-void blend_spectrum(MapShape shape, const float* spectrum, double x, double y, float rate,
-                    float* mean) {
+Correlator::Correlator(MapShape shape, double sigma, Index support_rows, Index support_columns)
+    : shape_(shape),
+      support_rows_(support_rows),
+      support_columns_(support_columns),
+      whole_(shape),
+      support_(shape, support_rows, support_columns),
+      plane_(shape.rows, shape.columns),
+      ideal_down_(gaussian_spectrum(shape.rows, sigma)),
+      ideal_across_(gaussian_spectrum(shape.columns, sigma)) {
+  require(sigma > 1e-6 && sigma < 1e6, "sigma must be from 1e-6 to 1e6 cells, not ", sigma);
+}
+
+void Correlator::blend(const float* spectrum, double x, double y, float rate, float* mean) const {
+  require(std::abs(x) + std::abs(y) < 1e6 && rate >= 0 && rate <= 1,
+          "expected a finite shift and a rate in 0..1, not ", x, ", ", y, " and ", rate);
+  const MapShape shape = shape_;
   std::vector<std::complex<float>> across(shape.columns), down(shape.frequency_rows());
   const auto turn = [](double cycles) { return std::polar(1.f, float(2 * kPi * cycles)); };
   for (Index u = 0; u < shape.columns; ++u) {
@@ -79,53 +103,67 @@ void blend_spectrum(MapShape shape, const float* spectrum, double x, double y, f
   }
   for (Index v = 0; v < shape.frequency_rows(); ++v) down[v] = turn(y * v / shape.rows);
   for_each_frequency(shape, [&](Index v, Index u, Index at) {
-    combine(shape, 1 - rate, mean + at, down[v] * across[u], spectrum + at);
+    const auto a = down[v], b = across[u];  // std::complex's product checks for infinities
+    combine(shape, 1 - rate, mean + at,
+            {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()},
+            spectrum + at);
   });
 }
 
-void solve_filter(MapShape shape, const float* spectrum, MatrixIn<float> mask, double sigma,
-                  const std::vector<float>& penalties, float* filter) {
+// The first f is X times a real gain, so it needs no array of its own. With r the ratio of the
+// penalties, p = g − h/γ is (1 + r)·g − r·f, and the second f is p + X·(y − Xᴴp)/(XᴴX + T·γ).
+void Correlator::solve(const float* spectrum, MatrixIn<float> mask, float first_penalty,
+                       float second_penalty, float* filter, MatrixOut<float> response) const {
+  require(mask.rows() == support_rows_ && mask.cols() == support_columns_, "the mask is ",
+          mask.rows(), "x", mask.cols(), ", but the support is ", support_rows_, "x",
+          support_columns_);
+  const MapShape shape = shape_;
   const auto cells = float(shape.rows * shape.columns);
-  const Row<float> down = gaussian_spectrum(shape.rows, sigma);
-  const Row<float> across = gaussian_spectrum(shape.columns, sigma);
-  const CellRange range = support(mask);
-  const Matrix<float> weights = mask.block(range.top, range.left, range.rows, range.columns);
-  Dft dft(shape, range);
-  Matrix<float> confined(weights.size(), shape.channels);
-  RowOut<float> f(filter, shape.spectrum_size());
-  Row<float> h;  // over the penalty of the step at hand
-  f.setZero();
-  for (size_t step = 0; step < penalties.size(); ++step) {
-    // With p = g − h/γ, which f holds here, the step is f = p + X·(y − Xᴴp)/(XᴴX + T·γ).
-    const float penalty = penalties[step];
-    for_each_frequency(shape, [&](Index v, Index u, Index at) {
-      const float* x = spectrum + at;
-      std::complex<float> miss = down[v] * across[u];
-      if (step > 0) miss -= inner(shape, x, filter + at);
-      combine(shape, 1, filter + at, miss / (inner(shape, x, x).real() + cells * penalty), x);
-    });
-    if (step + 1 == penalties.size()) break;
-    if (step == 0) {
-      h = f;
-    } else {
-      h += f;
+  const float ratio = first_penalty / second_penalty;
+  Matrix<float> energies(shape.frequency_rows(), shape.columns),
+      gains(energies.rows(), shape.columns);
+  for_each_frequency(shape, [&](Index v, Index u, Index at) {
+    energies(v, u) = energy(shape, spectrum + at);
+    gains(v, u) = ideal_down_[v] * ideal_across_[u] / (energies(v, u) + cells * first_penalty);
+    const auto gain = broadcast(gains(v, u));
+    for (Index c = at, line = shape.line(); c < at + shape.channels; c += kStep) {
+      store(filter + c, simd::pmul(gain, load(spectrum + c)));
+      store(filter + line + c, simd::pmul(gain, load(spectrum + line + c)));
     }
-    dft.inverse(h.data(), confined.data());
-    for (Index cell = 0; cell < weights.size(); ++cell) confined.row(cell) *= weights(cell);
-    dft.forward(confined.data(), filter);
-    h = (h - f) * (penalty / penalties[step + 1]);
-    f -= h;
-  }
+  });
+  Buffer scratch(mask.size() * shape.channels);
+  MatrixOut<float> confined(scratch.data(), mask.size(), shape.channels);
+  support_.inverse(filter, confined.data());
+  for (Index cell = 0; cell < mask.size(); ++cell) confined.row(cell) *= (1 + ratio) * mask(cell);
+  support_.forward(confined.data(), filter);
+  const Matrix<float> own = plane_spectrum(shape, [&](Index v, Index u, Index at) {
+    const float power = energies(v, u), back = ratio * gains(v, u);
+    const std::complex<float> reached = inner(shape, spectrum + at, filter + at) - back * power;
+    const std::complex<float> step =
+        (ideal_down_[v] * ideal_across_[u] - reached) * (1 / (power + cells * second_penalty));
+    combine(shape, 1, filter + at, step - back, spectrum + at);
+    return std::conj(reached + step * power);
+  });
+  plane_.inverse(in(own), response);
 }
 
-void filter_response(MapShape shape, const float* filter, const float* spectrum,
-                     MatrixOut<float> response) {
-  Matrix<float> products(shape.frequency_rows(), 2 * shape.columns);
-  for_each_frequency(shape, [&](Index v, Index u, Index at) {
-    const std::complex<float> product = inner(shape, filter + at, spectrum + at);
-    products(v, u) = product.real(), products(v, shape.columns + u) = product.imag();
+void Correlator::respond(const float* filter, const float* spectrum,
+                         MatrixOut<float> response) const {
+  const MapShape shape = shape_;
+  const Matrix<float> products = plane_spectrum(
+      shape, [&](Index, Index, Index at) { return inner(shape, filter + at, spectrum + at); });
+  plane_.inverse(in(products), response);
+}
+
+void Correlator::respond_unconfined(const float* mean, float penalty, const float* spectrum,
+                                    MatrixOut<float> response) const {
+  const MapShape shape = shape_;
+  const float ridge = float(shape.rows * shape.columns) * penalty;
+  const Matrix<float> products = plane_spectrum(shape, [&](Index v, Index u, Index at) {
+    return inner(shape, mean + at, spectrum + at) *
+           (ideal_down_[v] * ideal_across_[u] / (energy(shape, mean + at) + ridge));
   });
-  inverse_dft(in(products), response);
+  plane_.inverse(in(products), response);
 }
 
 }  // namespace lassotrack

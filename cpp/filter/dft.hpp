@@ -1,16 +1,20 @@
-// The unnormalised 2-D DFT of a small real map with many channels, as two rounds of matrix
-// products, which at this size beat an FFT.
+// The unnormalised 2-D DFT of a small real map with many channels, as matrix products, which at
+// this size beat an FFT. The map is first folded into its even and odd parts about the central
+// cell, which need only cosines and only sines: a third of the multiplications.
 //
 // A map is rows × columns × channels. Its spectrum keeps the vertical frequencies 0..rows/2, and is
 // laid out as frequency row × {real, imaginary} × columns × channels. Sides are odd, so that no
-// frequency is its own mirror and the map has a central cell.
+// frequency is its own mirror and the map has a central cell, which is the origin.
 #pragma once
 
-#include "base/types.hpp"
+#include "base/gemm.hpp"
 
 namespace lassotrack {
 
-inline constexpr Index kChannelMultiple = 16;
+// The same in every build, since saved spectra are padded to it.
+inline constexpr Index kChannelMultiple = 32;
+static_assert(kChannelMultiple % kPanel<float> == 0,
+              "a product would write past a cell's channels");
 
 struct MapShape {
   Index rows, columns, channels;
@@ -22,28 +26,38 @@ struct MapShape {
   Index signed_frequency(Index u) const { return u <= columns / 2 ? u : u - columns; }
 };
 
-// A rectangle of a map's cells.
-struct CellRange {
-  Index top, left, rows, columns;
-};
-
-// Transforms between the spectrum and one rectangle of the map, at a cost that falls with its size.
-// The origin is the map's central cell. Channels are a multiple of kChannelMultiple.
+// A plan for transforms between the spectrum and the central `rows` × `columns` cells of the map,
+// at a cost that falls with their number.
 class Dft {
  public:
-  Dft(MapShape shape, CellRange range);
+  Dft(MapShape shape, Index rows, Index columns);
+  explicit Dft(MapShape shape) : Dft(shape, shape.rows, shape.columns) {}
 
-  // The map is taken as zero outside the rectangle.
-  void forward(const float* cells, float* spectrum);
-  void inverse(const float* spectrum, float* cells);
+  // The map is taken as zero outside the central cells, which are overwritten.
+  void forward(float* cells, float* spectrum) const;
+  void inverse(const float* spectrum, float* cells) const;
 
  private:
+  // Frequencies × distances from the centre, and back.
+  struct Waves {
+    Waves(Index side, Index cells);
+    Matrix<float> cosines, sines, inverse_cosines, inverse_sines;
+  };
+
   MapShape shape_;
-  CellRange range_;
-  Matrix<float> vertical_, horizontal_, halfway_;
+  Index rows_, columns_;
+  Waves vertical_, horizontal_;
 };
 
-// The same inverse for a single channel, over the whole map.
-void inverse_dft(MatrixIn<float> spectrum, MatrixOut<float> map);
+// A plan for the inverse of a single channel, over the whole map.
+class PlaneDft {
+ public:
+  PlaneDft(Index rows, Index columns);
+
+  void inverse(MatrixIn<float> spectrum, MatrixOut<float> map) const;
+
+ private:
+  Matrix<float> vertical_, horizontal_;
+};
 
 }  // namespace lassotrack

@@ -1,48 +1,57 @@
 #include "image/pose.hpp"
 
-#include <cmath>
-
 namespace lassotrack {
 
-std::vector<Warp> make_warps(MatrixIn<double> poses) {
-  require(poses.rows() > 0 && poses.cols() == kPoseSize, "poses must be one or more rows of six");
-  std::vector<Warp> warps;
-  warps.reserve(poses.rows());
-  for (Index i = 0; i < poses.rows(); ++i) {
-    const auto pose = poses.row(i);
-    const double width = std::exp(pose[2] + pose[3] / 2), height = std::exp(pose[2] - pose[3] / 2);
-    const Eigen::Array2d right(std::cos(pose[4]), std::sin(pose[4])), below(-right[1], right[0]);
-    const Warp warp{{pose[0], pose[1]}, width * right, height * (below + pose[5] * right)};
-    require((warp.centre.abs() + warp.reach() < 1e8).all() && std::min(width, height) > 1e-4,
-            "poses must be finite, with sizes between 1e-4 and 1e8 pixels");
-    warps.push_back(warp);
-  }
-  return warps;
+Pose Pose::of_box(const Box& box) {
+  const auto [x, y, w, h] = box;
+  return {x + w / 2, y + h / 2, std::log(w * h) / 2, std::log(w / h)};
 }
 
-Eigen::Array2d mean_step(const std::vector<Warp>& warps, Index height, Index width) {
-  Eigen::Array2d sum = Eigen::Array2d::Zero();
-  for (const Warp& warp : warps) {
-    sum += ((warp.across / double(width)).square() + (warp.down / double(height)).square()).sqrt();
-  }
-  return sum / double(warps.size());
+Warp Pose::warp() const {
+  const double w = width(), h = height();
+  const Point right(std::cos(angle), std::sin(angle)), below(-right[1], right[0]);
+  const Warp result{{x, y}, w * right, h * (below + shear * right)};
+  require((result.centre.abs() + result.reach() < 1e8).all() && std::min(w, h) > 1e-4,
+          "a pose must be finite, with sides from 1e-4 to 1e8 pixels, not ", w, "x", h, " at ", x,
+          ", ", y, " with angle ", angle, " and shear ", shear);
+  return result;
 }
 
-Grid covering_grid(Eigen::Array2d low, Eigen::Array2d high, Eigen::Array2d anchor,
-                   Eigen::Array2d step) {
-  const Eigen::Array2d first = ((low - anchor) / step).floor();
-  const Eigen::Array2d count = (((high - anchor) / step).ceil() - first + 1).max(2);
-  const Eigen::Array2d origin = anchor + first * step;
-  return {{origin[0], step[0], Index(count[0])}, {origin[1], step[1], Index(count[1])}};
+Box Pose::box() const {
+  const Point reach = warp().reach();
+  return {x - reach[0], y - reach[1], 2 * reach[0], 2 * reach[1]};
 }
 
-std::pair<Eigen::Array2d, Eigen::Array2d> bounds(const std::vector<Warp>& warps, double growth) {
-  Eigen::Array2d low = warps.front().centre, high = low;
-  for (const Warp& warp : warps) {
-    low = low.min(warp.centre - growth * warp.reach());
-    high = high.max(warp.centre + growth * warp.reach());
+Pose Pose::at(double new_x, double new_y) const {
+  return {new_x, new_y, log_size, log_aspect, angle, shear};
+}
+
+Pose Pose::stretched(double across, double down) const {
+  return *this + Pose{0, 0, std::log(across * down) / 2, std::log(across / down)};
+}
+
+Pose Pose::operator+(const Pose& change) const {
+  return {x + change.x,
+          y + change.y,
+          log_size + change.log_size,
+          log_aspect + change.log_aspect,
+          angle + change.angle,
+          shear + change.shear};
+}
+
+Pose Pose::operator*(double factor) const {
+  return {factor * x,          factor * y,     factor * log_size,
+          factor * log_aspect, factor * angle, factor * shear};
+}
+
+Bounds Bounds::around(const std::vector<Pose>& poses, double growth) {
+  require(!poses.empty(), "expected at least one pose");
+  Bounds bounds = around(poses.front().warp());
+  for (const Pose& pose : poses) {
+    const Warp warp = pose.warp();
+    bounds = bounds.with(around({warp.centre, growth * warp.across, growth * warp.down}));
   }
-  return {low, high};
+  return bounds;
 }
 
 }  // namespace lassotrack

@@ -2,15 +2,9 @@
 #pragma once
 
 #include "image/frame.hpp"
+#include "image/pose.hpp"
 
 namespace lassotrack {
-
-// Planar images of equal size, with values in 0..1: one plane is gray, three are B, G, R.
-struct ImageShape {
-  Index channels, height, width;
-  Index plane() const { return height * width; }
-  Index size() const { return channels * plane(); }
-};
 
 // Sample i is centred at origin + i · step. Pixel j of the frame covers [j, j + 1).
 struct GridAxis {
@@ -20,13 +14,21 @@ struct GridAxis {
 
 struct Grid {
   GridAxis x, y;
+
+  // A grid of the given step, with a node at `anchor`, that covers the bounds.
+  static Grid covering(const Bounds& bounds, const Point& anchor, const Point& step);
+
+  Point origin() const { return {x.origin, y.origin}; }
+  Point step() const { return {x.step, y.step}; }
+  Index size() const { return x.count * y.count; }
 };
 
-// Returns the grid row by row: one float a sample for gray, or four for colour, of which
-// the last is padding. A sample is the mean of the linearly interpolated frame over a box of
-// width √(step² − 1), which with the pixel's own width blurs as much as area averaging does, and
-// keeps a ramp exact at any offset. The frame's edge repeats beyond it. Only the pixels under the
-// grid are read.
-Matrix<float> resample(const Frame& frame, const Grid& grid, Index channels, int threads);
+// Writes the grid row by row: one float a sample to `gray`, and unless it is null, four to
+// `colour`, of which the last is padding. A sample is the mean of the linearly interpolated frame
+// over a box of width √(blur² − 1), which with the pixel's own width blurs as much as averaging
+// `blur` pixels does, and keeps a ramp exact at any offset. The frame's edge repeats beyond it.
+// Only the pixels under the grid are read.
+void resample(const Frame& frame, const Grid& grid, const Point& blur, int threads, float* gray,
+              float* colour);
 
 }  // namespace lassotrack

@@ -4,7 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lassotrack import _native
-from lassotrack.geometry.poses import pose_of
+from lassotrack.base.frames import Frame
+from lassotrack.features import FeatureOptions, describe
+from lassotrack.features.describer import BUILT_IN
+from lassotrack.geometry.poses import Pose
 from reference import features as reference
 from reference.coding import unit_rows
 
@@ -13,6 +16,17 @@ seeds, cell_counts = st.integers(0, 2**32 - 1), st.integers(1, 5)
 
 def images(seed, *shape):
     return np.random.default_rng(seed).random(shape, np.float32)
+
+
+def unit(features):
+    rows = np.reshape(features, (len(features), -1))
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def described(image, boxes, feature, atoms=None, **settings):
+    poses = np.array([Pose.of_box(box).values for box in boxes])
+    options = FeatureOptions(features=feature, centre_features=False, **settings)
+    return describe(Frame(image), poses, Pose.of_box(boxes[0]), options, atoms, 2)[0]
 
 
 @given(seeds, st.sampled_from([1, 3]), st.sampled_from([3, 4, 8]), cell_counts, cell_counts)
@@ -54,21 +68,54 @@ def test_hsc_matches_the_reference(nonzeros, power):
     gray, atoms = random.integers(0, 256, (44, 44), np.uint8), unit_rows(random, 6, 25, np.float32)
     # The first box puts the coded grid on the pixels; the second pools from between them.
     boxes = [(10.5, 8.5, 20, 20), (13.2, 11.9, 20, 20)]
-    found = _native.hsc(
-        gray, np.array([pose_of(box) for box in boxes]), atoms, 20, 4, nonzeros, power, 2
-    )
-    expected = [reference.hsc(gray / 255, box, atoms, 4, nonzeros, power) for box in boxes]
-    np.testing.assert_allclose(found ** (1 / power), np.power(expected, 1 / power), atol=1e-4)
+    settings = {"patch_size": 20, "hsc_cells": 4, "hsc_nonzeros": nonzeros, "hsc_power": power}
+    found = described(gray, boxes, "hsc", atoms, hsc_falloff=0, **settings)
+    expected = unit([reference.hsc(gray / 255, box, atoms, 4, nonzeros, power) for box in boxes])
+    np.testing.assert_allclose(found ** (1 / power), expected ** (1 / power), atol=2e-5)
 
 
-def test_colour_kernels_match_numpy():
-    image, weights = images(0, 3, 12, 20), images(1, 2, 240)
-    blue, green, red = image.reshape(3, 3, 4, 5, 4).mean(axis=(2, 4))
-    expected = np.dstack([(red + green + blue) / 3, red - green, (red + green) / 2 - blue])
-    np.testing.assert_allclose(_native.opponent_cells(image[None], 4)[0], expected, atol=1e-6)
-    bins = np.ravel_multi_index(tuple((image * 4).astype(int)), (4, 4, 4))
-    expected = [np.bincount(bins.ravel(), row, 64) for row in weights]
-    np.testing.assert_allclose(_native.colour_histograms(image, weights, 4), expected, atol=1e-5)
-    table = images(2, 64)
-    expected = table[bins].reshape(3, 4, 5, 4).mean(axis=(1, 3))
-    np.testing.assert_allclose(_native.back_project(image, 4, table, 4), expected, atol=1e-6)
+def test_colour_matches_numpy():
+    image = images(0, 12, 12, 3)
+    blue, green, red = np.moveaxis(image.reshape(3, 4, 3, 4, 3).mean(axis=(1, 3)), 2, 0)
+    expected = np.dstack([(red + green + blue) / 3 - 0.5, red - green, (red + green) / 2 - blue])
+    found = described(image, [(0, 0, 12, 12)], "colour", patch_size=12)
+    np.testing.assert_allclose(found, unit([expected]), atol=1e-4)
+
+
+def edges(patches):
+    return np.diff(patches, axis=1)
+
+
+@pytest.mark.parametrize("feature", [*BUILT_IN, edges])
+@pytest.mark.parametrize("side", [18, 37, 90])
+class TestOnAPhotograph:
+    @pytest.fixture
+    def features(self, feature, side):
+        photo = pytest.importorskip("sklearn.datasets").load_sample_image("china.jpg")
+        atoms = unit_rows(np.random.default_rng(0), 16, 25, np.float32)
+
+        def of(poses, reference):
+            batch, options = (
+                np.array([pose.values for pose in poses]),
+                FeatureOptions(features=feature),
+            )
+            return describe(Frame(photo), batch, reference, options, atoms, 1)[0]
+
+        return of
+
+    def test_a_pose_has_the_same_features_anywhere_in_any_batch(self, features, side):
+        pose = Pose.of_box((160.3, 200.6, side, side))
+        spread = [side / 3, side / 3, 0.1, 0.1, 0.1, 0]
+        others = [pose + Pose(*row) for row in np.random.default_rng(0).normal(0, spread, (40, 6))]
+        (alone,) = features([pose], pose)
+        for place in (0, 7, 40):
+            found = features([*others[:place], pose, *others[place:]], pose)[place]
+            assert found @ alone > 0.9999
+
+    def test_a_pose_is_as_sharp_between_the_samples_as_on_them(self, features, feature, side):
+        """A slightly other reference moves the region's grid by every phase under this pose."""
+        if feature == "hsc":
+            pytest.skip("poses pool from one grid of codes, and none is interpolated")
+        pose = Pose.of_box((160.3, 200.6, side, side))
+        rows = np.array([features([pose], pose + Pose(log_size=d))[0] for d in np.arange(6) / 500])
+        assert (rows @ rows.T).min() > 0.85

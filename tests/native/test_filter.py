@@ -15,7 +15,7 @@ maps = st.builds(
     ),
     odd,
     odd,
-    st.sampled_from([16, 48]),
+    st.sampled_from([32, 96]),
     st.integers(0, 99),
 )
 
@@ -38,31 +38,44 @@ def offsets(rows, columns):
     return np.arange(columns) - columns // 2, np.arange(rows)[:, None] - rows // 2
 
 
+def plan_for(cells, support=(1, 1)):
+    return _native.Correlator(*cells.shape, 0.8, *support)
+
+
 @given(maps)
 def test_spectrum(cells):
-    assert_spectrum(_native.spectrum(cells), dft(cells))
+    assert_spectrum(plan_for(cells).transform(cells), dft(cells))
+
+
+@pytest.mark.parametrize("shape", [(4, 5, 32), (5, 5, 16), (5, 5, 48)])
+def test_a_shape_that_a_product_would_overrun_is_refused(shape):
+    with pytest.raises(ValueError, match="x".join(map(str, shape))):
+        _native.Correlator(*shape, 0.8, 1, 1)
 
 
 @given(maps, st.integers(-3, 3), st.integers(-3, 3))
 def test_blending_moves_the_point_to_the_centre(cells, x, y):
-    mean = _native.spectrum(np.ones_like(cells))
-    _native.blend_spectrum(mean, _native.spectrum(cells), x, y, 0.25)
+    plan = plan_for(cells)
+    mean = plan.transform(np.ones_like(cells))
+    plan.blend(mean, plan.transform(cells), x, y, 0.25)
     assert_spectrum(mean, dft(0.75 + 0.25 * np.roll(cells, (-y, -x), (0, 1))))
 
 
 @given(maps)
 def test_response_is_circular_correlation(cells):
-    other = np.ascontiguousarray(cells[::-1] ** 2)
-    found = _native.filter_response(_native.spectrum(cells), _native.spectrum(other))
+    plan, other = plan_for(cells), np.ascontiguousarray(cells[::-1] ** 2)
+    found = plan.respond(plan.transform(cells), plan.transform(other))
     xs, ys = offsets(*cells.shape[:2])
     expected = [[np.sum(cells * np.roll(other, (-y, -x), (0, 1))) for x in xs] for y in ys[:, 0]]
     np.testing.assert_allclose(found, expected, atol=1e-4 * cells.size)
 
 
-@given(maps, st.sampled_from([(3.0,), (10.0, 400.0), (1.0, 10.0, 100.0)]))
+@given(maps, st.sampled_from([(10.0, 400.0), (1.0, 3.0)]))
 def test_filter_follows_the_admm_equations(cells, penalties):
     xs, ys = offsets(*cells.shape[:2])
-    mask = (np.exp(-0.1 * xs**2) * (abs(xs - 1) <= 2) * (abs(ys) <= 1)).astype(np.float32)
+    mask = (np.exp(-0.1 * (xs - 1) ** 2 + 0.3 * ys) * (abs(xs) <= 2) * (abs(ys) <= 1)).astype(
+        np.float32
+    )
     X, y = dft(cells), dft(np.exp(-(xs**2 + ys**2) / (2 * 0.8**2)))[..., None]
     g = h = 0
     for gamma in penalties:
@@ -71,7 +84,11 @@ def test_filter_follows_the_admm_equations(cells, penalties):
         f = q - X * (X.conj() * q).sum(axis=2, keepdims=True) / (energy + mask.size * gamma)
         g = dft(mask[..., None] * idft(f + h / gamma))
         h = h + gamma * (f - g)
-    assert_spectrum(_native.solve_filter(_native.spectrum(cells), mask, 0.8, penalties), f)
+    support = mask[np.ix_(mask.any(axis=1), mask.any(axis=0))]
+    plan = plan_for(cells, support.shape)
+    found, response = plan.solve(plan.transform(cells), support, *penalties)
+    assert_spectrum(found, f)
+    np.testing.assert_allclose(response, idft((f.conj() * X).sum(axis=2)), atol=1e-4)
 
 
 @given(st.floats(-4, 4), st.floats(-2, 2))
@@ -84,7 +101,7 @@ def test_peaks_are_placed_to_a_hundredth_of_a_cell(x, y):
 
 
 def test_a_flat_map_peaks_at_its_centre():
-    assert _native.find_peaks(np.zeros((5, 7), np.float32), 3, 2).tolist() == [[0, 0, 0]]
+    assert _native.find_peaks(np.zeros((5, 7), np.float32), 3, 2) == [(0, 0, 0)]
 
 
 class TestWindowCells:

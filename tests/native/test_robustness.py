@@ -10,7 +10,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lassotrack import _native
 from native_calls import ENTRY_POINTS, Repeats, valid_calls
 
 REALS = [0.0, -1.0, 1e-300, 1e-42, 1e-20, 1e6, 1e18, 3e38, 1e150, -1e308, np.inf, -np.inf, np.nan]
@@ -81,7 +80,7 @@ def outcome(name, seed, faults):
         at = random.integers(len(arguments))
         arguments[at] = damaged(random, arguments[at])
     try:
-        return arrays_in([getattr(_native, name)(*arguments), arguments])
+        return arrays_in([ENTRY_POINTS[name](*arguments), arguments])
     except (TypeError, ValueError) as error:
         return str(error).partition("\n")[0]
 

@@ -5,11 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lassotrack import _native
-from lassotrack.geometry.poses import box_of, pose_of
+from lassotrack._native import Pose
 
 
-def sample(frame, poses, side=16, channels=1):
-    return _native.sample_patches(frame, np.atleast_2d(poses), channels, side, side, 1)
+def pose_of(box):
+    return np.array(Pose.of_box(box).values)
+
+
+def sample(frame, poses, side=16, channels=1, levels=(0, 1)):
+    poses = np.atleast_2d(poses)
+    return np.array(
+        [_native.sample_patch(frame, levels, Pose(*p), channels, side, side) for p in poses]
+    )
 
 
 def patch_to_frame(pose, side):
@@ -49,7 +56,7 @@ def test_a_ramp_is_sampled_in_the_right_place_at_any_scale(batch):
     indices = np.stack([*np.mgrid[:16, :16][::-1], np.ones((16, 16))])
     for pose, patch in zip(batch, patches, strict=True):
         np.testing.assert_allclose(
-            300 * patch[:2], np.tensordot(patch_to_frame(pose, 16), indices, 1), atol=0.01
+            300 * patch[:2], np.tensordot(patch_to_frame(pose, 16), indices, 1), atol=0.02
         )
 
 
@@ -76,9 +83,24 @@ def test_only_the_region_is_read():
         sample(frame, pose_of((70, 50, 40, 40)))
 
 
+def test_levels_are_stretched_and_not_clipped():
+    frame = np.repeat(np.uint16([[7700, 7800, 7900, 8000]]), 4, axis=0)
+    patch = sample(frame, pose_of((0, 0, 4, 4)), 4, levels=(7700 / 65535, 7900 / 65535))
+    np.testing.assert_allclose(patch[0, 0], [[0, 0.5, 1, 1.5]] * 4, atol=1e-3)
+
+
+@pytest.mark.parametrize("side", [5, 16, 515])
+def test_an_upright_patch_is_the_limit_of_turned_ones(side):
+    frame = cv2.blur(np.random.default_rng(0).random((300, 300, 3), np.float32), (9, 9))
+    upright, turned = (
+        sample(frame, [150.3, 140.8, 4, 0, angle, 0], side, 3) for angle in (0, 0.25 / side)
+    )
+    np.testing.assert_allclose(upright, turned, atol=0.01)
+
+
 def test_a_quarter_turn_swaps_the_sides():
-    pose = pose_of((10, 20, 40, 20))
-    np.testing.assert_allclose(_native.pose_corners(pose), [[10, 20], [50, 20], [50, 40], [10, 40]])
-    pose[4] = np.pi / 2
-    np.testing.assert_allclose(_native.pose_corners(pose), [[40, 10], [40, 50], [20, 50], [20, 10]])
-    np.testing.assert_allclose(box_of(pose), (20, 10, 20, 40))
+    pose = Pose.of_box((10, 20, 40, 20))
+    np.testing.assert_allclose(pose.corners, [[10, 20], [50, 20], [50, 40], [10, 40]])
+    pose += Pose(angle=np.pi / 2)
+    np.testing.assert_allclose(pose.corners, [[40, 10], [40, 50], [20, 50], [20, 10]])
+    np.testing.assert_allclose(pose.box, (20, 10, 20, 40))

@@ -1,7 +1,5 @@
 """What the default tracker promises beyond the others."""
 
-from dataclasses import asdict as contents
-
 import numpy as np
 import pytest
 
@@ -97,13 +95,14 @@ def test_a_target_that_leaves_the_frame_is_lost_and_found_on_its_return(seed, sp
     assert iou(results[-1].box, back[-1]) > 0.75
 
 
-def test_the_model_is_untouched_while_the_target_is_lost(seed):
+def test_nothing_is_learned_while_the_target_is_lost(seed):
     scene, truth, tracker = Scene(seed), drifting(15), lassotrack.create()
     follow(tracker, map(scene.draw, truth), truth[0])
-    before = contents(tracker.state.models)
-    for index in range(30):
-        assert not tracker.update(Scene(seed + 10 + index // 10).draw()).visible
-    np.testing.assert_equal(contents(tracker.state.models), before)
+    for index in range(120):
+        assert not tracker.update(Scene(seed + 10 + index // 40).draw()).visible
+    result = [tracker.update(scene.draw(truth[-1])) for _ in range(12)][-1]
+    assert result.visible
+    assert iou(result.box, truth[-1]) > 0.85
 
 
 def test_the_target_is_recalled_after_a_slow_occluder_was_learned(seed):
@@ -132,3 +131,80 @@ def test_each_part_can_be_left_out(seed, without):
     results = track(Scene(seed), [*truth, None, None], **without)
     assert iou(results[-3].box, truth[-1]) > 0.85
     assert [result.visible for result in results] == [True] * 19 + [False] * 2
+
+
+@pytest.mark.parametrize(
+    ("switch", "change", "measure"),
+    [
+        ("scale", (1.01, 1.01, 0), lambda width, height, angle: np.log(width * height) / 2),
+        ("aspect", (1.007, 1 / 1.007, 0), lambda width, height, angle: np.log(width / height)),
+        ("rotation", (1, 1, 0.6), lambda width, height, angle: angle),
+    ],
+)
+def test_a_switch_fixes_what_it_names(seed, switch, change, measure):
+    scene, (wider, taller, turn) = Scene(seed), change
+    truth = [centred(160, 120, 48 * wider**i, 48 * taller**i) for i in range(30)]
+    frames = [scene.draw(box, turn * i) for i, box in enumerate(truth)]
+    moved = []
+    for value in (True, False):
+        corners = follow(lassotrack.create(**{switch: value}), frames, truth[0])[-1].corners
+        top, side = corners[1] - corners[0], corners[3] - corners[0]
+        last = measure(np.hypot(*top), np.hypot(*side), np.arctan2(top[1], top[0]))
+        moved.append(abs(last - measure(48, 48, 0)))
+    assert moved[0] > 0.2
+    assert moved[1] < 0.02
+
+
+def test_without_colour_a_change_of_hue_does_not_matter(seed):
+    scene, truth = Scene(seed), drifting(12)
+    frames = [scene.draw(box) for box in truth]
+    swapped = frames[:6] + [frame[..., ::-1] for frame in frames[6:]]
+
+    def effect(**options):
+        tracks = (
+            follow(lassotrack.create(**options), clip, truth[0]) for clip in (frames, swapped)
+        )
+        plain, changed = ([result.confidence for result in track] for track in tracks)
+        return abs(np.subtract(plain, changed)).max()
+
+    assert effect(colour=False, features="hog") < effect() / 2
+
+
+def test_without_dictionaries_no_feature_is_asked_for(seed):
+    def counted(patches):
+        calls.append(len(patches))
+        return patches
+
+    for dictionaries in (True, False):
+        calls = []
+        track(Scene(seed), drifting(3), features=[counted], dictionaries=dictionaries)
+        assert bool(calls) == dictionaries
+
+
+def test_without_search_a_target_is_not_found_elsewhere(seed):
+    truth = drifting(10, (20, 20, 44, 36)) + [None] * 5 + drifting(25, (250, 180, 44, 36), (-1, 0))
+    found = [track(Scene(seed), truth, search_windows=n)[-1].visible for n in (3, 0)]
+    assert found == [True, False]
+
+
+@pytest.mark.parametrize("degrees", [20, 45, -70])
+def test_the_box_of_a_turned_target_encloses_it_and_its_corners(seed, degrees):
+    scene, box = Scene(seed), centred(160, 120, 120, 34)
+    angles = np.minimum(np.arange(50) / 35, 1) * degrees
+    results = follow(lassotrack.create(), (scene.draw(box, angle) for angle in angles), box)
+    for result in results:
+        low, high = result.corners.min(axis=0), result.corners.max(axis=0)
+        np.testing.assert_allclose(result.box, [*low, *high - low], atol=1e-6)
+    cos, sin = abs(np.cos(np.radians(degrees))), abs(np.sin(np.radians(degrees)))
+    assert (
+        iou(results[-1].box, centred(160, 120, 120 * cos + 34 * sin, 120 * sin + 34 * cos)) > 0.85
+    )
+
+
+def test_a_target_that_stretches_quickly_is_fitted(seed):
+    scene = Scene(seed, noise=1)
+    scene.target = scene.target * (0.3, 0.6, 1)
+    truth = [
+        centred(130 + i, 120, 40 * 1.05 ** min(i, 15), 60 / 1.03 ** min(i, 15)) for i in range(30)
+    ]
+    assert iou(boxes_of(track(scene, truth)), truth[1:]).min() > 0.7

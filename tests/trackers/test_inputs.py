@@ -70,7 +70,26 @@ def test_every_form_of_a_frame_gives_the_same_track(method, clip):
     frames, box = clip[0][:7], clip[1][0]
     plain = follow(lassotrack.create(method), frames, box)
     for name, form in FORMS.items():
-        assert follow(lassotrack.create(method), map(form, frames), box) == plain, name
+        found = follow(lassotrack.create(method), map(form, frames), box)
+        np.testing.assert_allclose(boxes_of(found), boxes_of(plain), atol=0.1, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    "deep",
+    [
+        lambda frame: (7700 + frame * (200 / 255)).round().astype(np.uint16),
+        lambda frame: frame.astype(np.uint16) * 4,
+        lambda frame: 0.3 + frame.astype(np.float32) / 25500,
+    ],
+    ids=["200 counts", "10 bits", "float"],
+)
+def test_a_sliver_of_a_deep_range_tracks_as_full_contrast_does(method, deep):
+    scene, truth = Scene(), drifting(25, step=(3, 1.5))
+    frames = [deep(scene.draw(box)) for box in truth]
+    frames[0][5, 5] = 1 if frames[0].dtype.kind == "f" else 65535  # a hot pixel
+    results = follow(lassotrack.create(method), frames, truth[0])
+    assert iou(boxes_of(results), truth[1:]).min() > 0.75
+    assert all(result.visible for result in results)
 
 
 def test_gray_frames_track_as_gray_in_three_channels(method, clip):

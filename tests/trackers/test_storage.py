@@ -46,7 +46,7 @@ def test_a_tracker_that_has_not_started_keeps_its_options(method, tmp_path):
     tracker = lassotrack.create(method, atoms=30, features=["gray"])
     tracker.save(tmp_path / "new")
     loaded = lassotrack.load(tmp_path / "new")
-    assert (type(loaded), loaded.options, loaded.state) == (type(tracker), tracker.options, None)
+    assert (type(loaded), loaded.options) == (type(tracker), tracker.options)
 
 
 def test_files_of_version_1_open(method, clip):
@@ -76,6 +76,95 @@ def test_files_of_version_1_with_default_options_keep_their_target(name):
 def test_a_file_of_version_1_that_had_not_started_starts(clip):
     path = Path(__file__).parent / "version1" / "defaults" / "guided-not-started.tracker"
     assert iou(follow(lassotrack.load(path), clip[0], clip[1][0])[-1].box, clip[1][-1]) > 0.85
+
+
+def test_a_lost_tracker_of_version_1_survives_being_saved_again(tmp_path):
+    lassotrack.load(Path(__file__).parent / "version1/defaults/guided-lost.tracker").save(
+        tmp_path / "2"
+    )
+    tracker, scene, box = lassotrack.load(tmp_path / "2"), Scene(3), (200, 150, 44.5, 36)
+    assert iou([tracker.update(scene.draw(box)) for _ in range(15)][-1].box, box) > 0.7
+
+
+def edit_tree(path, change):
+    def edited(data):
+        change(tree := json.loads(data))
+        return json.dumps(tree)
+
+    rewrite(path, "tracker.json", edited)
+
+
+@pytest.mark.parametrize("lost", [False, True])
+def test_a_model_of_another_revision_is_learned_again_from_the_crops(method, lost, tmp_path):
+    scene, tracker = Scene(), lassotrack.create(method)
+    truth = [(60 + i, 60 + i / 2, 44 + i / 4, 36 + i / 5) for i in range(70)]
+    lost &= method == "guided"
+    follow(tracker, map(scene.draw, truth[:50] + [None] * 5 * lost), truth[0])
+    tracker.save(tmp_path / "old")
+    edit_tree(tmp_path / "old", lambda tree: tree.update(cache={"revision": 0, "state": "unknown"}))
+    tracker = lassotrack.load(tmp_path / "old")
+    assert not any(tracker.update(scene.draw()).visible for _ in range(10 * lost))
+    results = [tracker.update(scene.draw(box)) for box in truth[50:]]
+    assert results[-1].visible
+    assert iou(results[-1].box, truth[-1]) > 0.75
+
+
+def test_only_the_options_that_were_set_are_saved(tmp_path):
+    lassotrack.create("mjdl", preset="paper", atoms=np.int64(30)).save(tmp_path / "new")
+    with zipfile.ZipFile(tmp_path / "new") as archive:
+        options = json.loads(archive.read("tracker.json"))["options"]
+    assert options == {"preset": "paper", "atoms": 30}
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda a: a[..., :-1], lambda a: np.full(a.shape, np.nan, np.float32)],
+    ids=["shape", "NaN"],
+)
+def test_an_array_of_the_wrong_shape_or_with_nan_is_refused(method, version, spoil, clip, tmp_path):
+    path = tmp_path / "saved"
+    if version == 1:
+        whole = (Path(__file__).parent / "version1" / f"{method}.tracker").read_bytes()
+    else:
+        tracker = lassotrack.create(method, atoms=10, **{"cells": 21} if method == "guided" else {})
+        follow(tracker, clip[0][:3], clip[1][0])
+        tracker.save(path)
+        whole = path.read_bytes()
+    path.write_bytes(whole)
+    expected, refused = lassotrack.load(path).update(clip[0][3]), []
+
+    def spoilt(data):
+        np.save(file := io.BytesIO(), spoil(np.load(io.BytesIO(data))))
+        return file.getvalue()
+
+    for member in zipfile.ZipFile(io.BytesIO(whole)).namelist()[:-1]:
+        path.write_bytes(whole)
+        rewrite(path, member, spoilt)
+        try:
+            tracker = lassotrack.load(path)
+        except ValueError as error:
+            refused.append("is damaged" in str(error))
+        else:  # only version 1 has arrays that are no longer used
+            assert (version, tracker.update(clip[0][3])) == (1, expected), member
+    assert len(refused) > 5
+    assert all(refused)
+
+
+@pytest.mark.parametrize(
+    ("field", "value"),
+    [
+        ("pose", [1, 2, 3]),
+        ("pose", [0, 0, 99, 0, 0, 0]),
+        ("updates", -1),
+        ("white", 0),
+        ("lost_for", float("nan")),
+    ],
+)
+def test_an_impossible_track_is_refused(saved, field, value):
+    edit_tree(saved, lambda tree: tree["track"].update({field: value}))
+    with pytest.raises(ValueError, match="is damaged"):
+        lassotrack.load(saved)
 
 
 def test_own_features_must_be_given_again(clip, tmp_path):
@@ -111,8 +200,8 @@ def test_damage_is_reported_or_harmless(saved, clip):
 
 
 def test_a_later_version_asks_for_an_upgrade(saved):
-    rewrite(saved, "tracker.json", lambda data: json.dumps(json.loads(data) | {"version": 2}))
-    with pytest.raises(ValueError, match=r"version 2.*upgrade"):
+    rewrite(saved, "tracker.json", lambda data: json.dumps(json.loads(data) | {"version": 3}))
+    with pytest.raises(ValueError, match=r"version 3.*upgrade"):
         lassotrack.load(saved)
 
 

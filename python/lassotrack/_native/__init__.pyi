@@ -1,138 +1,778 @@
-# Arrays are C-contiguous and of exactly the dtype given; only frames may have any strides. The
-# headers under cpp/ state each function's contract. Functions that return None work in place.
-from collections.abc import Sequence
-from typing import Any, TypeAlias, TypeVar
+# Made by .ci/stub from cpp/bindings. Do not edit.
+# mypy: disable-error-code="misc, no-untyped-def, overload-overlap, type-arg"
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+import collections.abc
+import enum
+import typing
 
-_Real = TypeVar("_Real", bound=np.floating[Any])
-_Floats: TypeAlias = NDArray[np.float32]
-_Doubles: TypeAlias = NDArray[np.float64]
-_Indices: TypeAlias = NDArray[np.int64]
-# Atoms, Gram matrix, classifier, samples.
-_Task: TypeAlias = tuple[NDArray[_Real], NDArray[_Real], NDArray[_Real], NDArray[_Real]]
+import numpy
+import numpy.typing
 
-LEVEL: str
+__all__: list[str] = [
+    "LEVEL",
+    "MAX_ATOMS",
+    "MAX_GRAM_ATOMS",
+    "CameraMotion",
+    "Candidate",
+    "Coder32",
+    "Coder64",
+    "Correlator",
+    "Describer",
+    "Detector",
+    "EdgeNetwork",
+    "Fit",
+    "Identity",
+    "Look",
+    "Motion",
+    "Observer",
+    "Outline",
+    "Perceptron",
+    "Pose",
+    "Region",
+    "ShapeFilter",
+    "ShapeReading",
+    "Verifier",
+    "Window",
+    "find_peaks",
+    "fisher_learn",
+    "hog",
+    "joint_decision",
+    "joint_lasso",
+    "ksvd",
+    "lasso",
+    "lbp",
+    "learn_online",
+    "mjdl_descend",
+    "mjdl_initialise",
+    "normalise_rows",
+    "omp",
+    "pixel_patches",
+    "read_around",
+    "reconstruction_distance",
+    "sample_patch",
+    "window_cells",
+]
 
-def sample_patches(
-    frame: NDArray[Any], poses: _Doubles, channels: int, height: int, width: int, threads: int, /
-) -> _Floats: ...
-def pose_corners(pose: _Doubles, /) -> _Doubles: ...
+class Pose:
+    """
+    cpp/image/pose.hpp
+    """
+    @staticmethod
+    def of_box(
+        box: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
+        ],
+    ) -> Pose: ...
+    def __add__(self, change: Pose) -> Pose: ...
+    def __init__(
+        self,
+        x: typing.SupportsFloat | typing.SupportsIndex = 0.0,
+        y: typing.SupportsFloat | typing.SupportsIndex = 0.0,
+        log_size: typing.SupportsFloat | typing.SupportsIndex = 0.0,
+        log_aspect: typing.SupportsFloat | typing.SupportsIndex = 0.0,
+        angle: typing.SupportsFloat | typing.SupportsIndex = 0.0,
+        shear: typing.SupportsFloat | typing.SupportsIndex = 0.0,
+    ) -> None: ...
+    def __mul__(self, factor: typing.SupportsFloat | typing.SupportsIndex) -> Pose: ...
+    def __sub__(self, other: Pose) -> Pose: ...
+    def apart(self, other: Pose) -> bool: ...
+    def at(
+        self,
+        x: typing.SupportsFloat | typing.SupportsIndex,
+        y: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> Pose: ...
+    def distance(self, other: Pose) -> float: ...
+    def stretched(
+        self,
+        across: typing.SupportsFloat | typing.SupportsIndex,
+        down: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> Pose: ...
+    @property
+    def angle(self) -> float: ...
+    @property
+    def box(self) -> tuple[float, float, float, float]: ...
+    @property
+    def corners(self) -> numpy.typing.NDArray[numpy.float64]: ...
+    @property
+    def height(self) -> float: ...
+    @property
+    def log_aspect(self) -> float: ...
+    @property
+    def log_size(self) -> float: ...
+    @property
+    def shear(self) -> float: ...
+    @property
+    def size(self) -> float: ...
+    @property
+    def values(self) -> tuple[float, float, float, float, float, float]: ...
+    @property
+    def width(self) -> float: ...
+    @property
+    def x(self) -> float: ...
+    @property
+    def y(self) -> float: ...
 
-MAX_ATOMS: int
-MAX_GRAM_ATOMS: int
+class Region:
+    """
+    cpp/image/region.hpp
+    """
 
 class Coder32:
-    def __init__(self, D: _Floats) -> None: ...
+    def __init__(self, D: numpy.typing.NDArray[numpy.float32]) -> None: ...
 
 class Coder64:
-    def __init__(self, D: _Doubles) -> None: ...
+    def __init__(self, D: numpy.typing.NDArray[numpy.float64]) -> None: ...
 
-def lasso(
-    X: NDArray[_Real],
-    D: Coder32 | Coder64,
-    mask: NDArray[np.uint8] | None,
-    sparse: bool,
-    lam: float,
-    positive: bool,
-    l2: float,
-    threads: int,
-) -> NDArray[_Real] | tuple[NDArray[_Real], NDArray[np.int32], _Indices]: ...
-def omp(
-    X: NDArray[_Real],
-    D: Coder32 | Coder64,
-    mask: NDArray[np.uint8] | None,
-    sparse: bool,
-    n_nonzero: int,
-    tol: float | None,
-    threads: int,
-) -> NDArray[_Real] | tuple[NDArray[_Real], NDArray[np.int32], _Indices]: ...
-def joint_lasso(
-    Xs: Sequence[NDArray[_Real]], Ds: Sequence[NDArray[_Real]], lam: float, threads: int
-) -> list[NDArray[_Real]]: ...
-def hog(images: _Floats, cell: int, threads: int, /) -> _Floats: ...
-def lbp(images: _Floats, cell: int, threads: int, /) -> _Floats: ...
-def opponent_cells(images: _Floats, cell: int, /) -> _Floats: ...
-def pixel_patches(image: _Floats, /) -> _Floats: ...
-def hsc(
-    frame: NDArray[Any],
-    poses: _Doubles,
-    atoms: _Floats,
-    size: int,
-    cells: int,
-    nonzeros: int,
-    power: float,
-    threads: int,
-    /,
-) -> _Floats: ...
-def normalise_rows(rows: _Floats, centre: bool, threads: int, /) -> None: ...
-def colour_histograms(image: _Floats, weights: _Floats, levels: int, /) -> _Floats: ...
-def back_project(image: _Floats, cell: int, table: _Floats, levels: int, /) -> _Floats: ...
-def ksvd(
-    X: NDArray[_Real],
-    D: NDArray[_Real],
-    mask: NDArray[np.uint8] | None,
-    n_nonzero: int,
-    sweeps: int,
-    threads: int,
-) -> None: ...
-def learn_online(
-    X: NDArray[_Real],
-    order: _Indices,
-    D: NDArray[_Real],
-    code_sums: NDArray[_Real],
-    signal_sums: NDArray[_Real],
-    idle: _Doubles,
-    seen: float,
-    lam: float,
-    batch_size: int,
-    threads: int,
-) -> None: ...
-def mjdl_initialise(
-    task: _Task[_Real], labels: _Indices, lam: float, ridge: float, threads: int, /
-) -> None: ...
-def mjdl_descend(
-    tasks: Sequence[_Task[_Real]],
-    atom_labels: _Indices,
-    labels: _Indices,
-    order: _Indices,
-    rates: _Doubles,
-    lam: float,
-    mu: float,
-    decay: float,
-    damping: float,
-    threads: int,
-    /,
-) -> None: ...
+class Describer:
+    """
+    cpp/features/describer.hpp
+    """
+    def __init__(
+        self,
+        features: collections.abc.Sequence[str | collections.abc.Callable],
+        options: typing.Any,
+        patch_atoms: numpy.typing.NDArray[numpy.float32] | None,
+    ) -> None: ...
+    def describe(
+        self,
+        frame: numpy.ndarray,
+        levels: tuple[
+            typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+        ],
+        poses: numpy.typing.NDArray[numpy.float64],
+        reference: Pose,
+        threads: typing.SupportsInt | typing.SupportsIndex,
+    ) -> list[numpy.typing.NDArray[numpy.float32]]: ...
+
+class Correlator:
+    """
+    cpp/filter/correlation.hpp
+    """
+    def __init__(
+        self,
+        rows: typing.SupportsInt | typing.SupportsIndex,
+        columns: typing.SupportsInt | typing.SupportsIndex,
+        channels: typing.SupportsInt | typing.SupportsIndex,
+        sigma: typing.SupportsFloat | typing.SupportsIndex,
+        support_rows: typing.SupportsInt | typing.SupportsIndex,
+        support_columns: typing.SupportsInt | typing.SupportsIndex,
+    ) -> None: ...
+    def blend(
+        self,
+        mean: numpy.typing.NDArray[numpy.float32],
+        spectrum: numpy.typing.NDArray[numpy.float32],
+        x: typing.SupportsFloat | typing.SupportsIndex,
+        y: typing.SupportsFloat | typing.SupportsIndex,
+        rate: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> None: ...
+    def respond(
+        self,
+        filter: numpy.typing.NDArray[numpy.float32],
+        spectrum: numpy.typing.NDArray[numpy.float32],
+    ) -> numpy.typing.NDArray[numpy.float32]: ...
+    def solve(
+        self,
+        spectrum: numpy.typing.NDArray[numpy.float32],
+        mask: numpy.typing.NDArray[numpy.float32],
+        first_penalty: typing.SupportsFloat | typing.SupportsIndex,
+        second_penalty: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.float32]]: ...
+    def transform(
+        self, map: numpy.typing.NDArray[numpy.float32]
+    ) -> numpy.typing.NDArray[numpy.float32]: ...
+
+class Look(enum.Enum):
+    ANYWHERE: typing.ClassVar[Look]
+    CENTRE: typing.ClassVar[Look]
+    NEAR: typing.ClassVar[Look]
+    @classmethod
+    def __new__(cls, value): ...
+
+class Window:
+    """
+    cpp/tracking/window.hpp
+    """
+    @property
+    def box_height(self) -> float: ...
+    @property
+    def box_width(self) -> float: ...
+    @property
+    def columns(self) -> int: ...
+    @property
+    def rows(self) -> int: ...
+
+class Detector:
+    """
+    cpp/tracking/detector.hpp
+    """
+    def __init__(self, target: Pose, options: typing.Any, tuning: typing.Any) -> None: ...
+    def blobs(
+        self,
+        frame: numpy.ndarray,
+        levels: tuple[
+            typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+        ],
+        target: Pose,
+        reach: typing.SupportsFloat | typing.SupportsIndex,
+        count: typing.SupportsInt | typing.SupportsIndex,
+    ) -> list[tuple[Pose, float]]: ...
+    def copy(self) -> Detector: ...
+    def insist(
+        self, region: Region, pose: Pose, rate: typing.SupportsFloat | typing.SupportsIndex
+    ) -> None: ...
+    def restore(
+        self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def start(self, region: Region, pose: Pose) -> None: ...
+    def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
+    @property
+    def window(self) -> Window: ...
+
+class ShapeReading:
+    @property
+    def change(self) -> Pose: ...
+    @property
+    def match(self) -> float: ...
+
+class ShapeFilter:
+    """
+    cpp/tracking/shape_filter.hpp
+    """
+    def __init__(self, target: Pose, axis: typing.Any, tuning: typing.Any) -> None: ...
+    def copy(self) -> ShapeFilter: ...
+    def follow(
+        self,
+        region: Region,
+        pose: Pose,
+        weight: typing.SupportsFloat | typing.SupportsIndex,
+        rate: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> ShapeReading: ...
+    def restore(
+        self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
+
+class Verifier:
+    """
+    cpp/tracking/verifier.hpp
+    """
+    def __init__(
+        self,
+        describer: Describer,
+        dictionaries: collections.abc.Sequence[
+            tuple[
+                numpy.typing.NDArray[numpy.float32],
+                numpy.typing.NDArray[numpy.float32],
+                numpy.typing.NDArray[numpy.float32],
+                numpy.typing.NDArray[numpy.float32],
+            ]
+        ],
+        options: typing.Any,
+        tuning: typing.Any,
+    ) -> None: ...
+    def copy(self) -> Verifier: ...
+    def restore(
+        self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
+
+class Perceptron:
+    """
+    cpp/tracking/networks.hpp
+    """
+    def __init__(
+        self, layers: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def apply(
+        self,
+        rows: collections.abc.Sequence[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex]
+        ],
+    ) -> list[list[float]]: ...
+
+class EdgeNetwork:
+    """
+    cpp/tracking/networks.hpp
+    """
+    def __init__(
+        self,
+        convolutions: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]],
+        head: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]],
+    ) -> None: ...
+    def apply(
+        self, maps: numpy.typing.NDArray[numpy.float32], cues: numpy.typing.NDArray[numpy.float32]
+    ) -> numpy.typing.NDArray[numpy.float32]: ...
+
+class Motion:
+    """
+    cpp/tracking/camera_motion.hpp
+    """
+    def carried(
+        self,
+        x: typing.SupportsFloat | typing.SupportsIndex,
+        y: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> tuple[float, float]: ...
+    def stirring(self, pose: Pose) -> float: ...
+    @property
+    def upheaval(self) -> float: ...
+
+class CameraMotion:
+    """
+    cpp/tracking/camera_motion.hpp
+    """
+    def __init__(self) -> None: ...
+    def advance(self, motion: Motion) -> None: ...
+    def copy(self) -> CameraMotion: ...
+    def forget(self) -> None: ...
+    def measure(
+        self,
+        region: Region,
+        expected: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
+        ],
+        last: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
+        ],
+    ) -> Motion: ...
+    def restore(
+        self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
+
+class Fit:
+    @property
+    def feedback(self) -> Pose: ...
+    @property
+    def gate_inputs(self) -> numpy.typing.NDArray[numpy.float32]: ...
+    @property
+    def presence(self) -> float: ...
+    @property
+    def rest(self) -> typing.Annotated[list[float], "FixedSize(4)"]: ...
+    @property
+    def spread(self) -> float: ...
+    @property
+    def step(self) -> float: ...
+
+class Outline:
+    """
+    cpp/tracking/outline.hpp
+    """
+    def __init__(self, options: typing.Any, tuning: typing.Any) -> None: ...
+    def copy(self) -> Outline: ...
+    def enclosed(self, pose: Pose) -> Pose: ...
+    def expected(self, pose: Pose) -> typing.Annotated[list[float], "FixedSize(4)"]: ...
+    def fit(
+        self,
+        network: EdgeNetwork,
+        gate: Perceptron,
+        region: Region,
+        motion: Motion,
+        pose: Pose,
+        before: Pose,
+        cues: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(6)"
+        ],
+        trust: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> Fit: ...
+    def inputs(
+        self,
+        region: Region,
+        motion: Motion,
+        box: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
+        ],
+        pose: Pose,
+        before: Pose,
+        cues: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(6)"
+        ],
+    ) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.float32]]: ...
+    def place(
+        self,
+        region: Region,
+        motion: Motion,
+        pose: Pose,
+        box: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
+        ],
+    ) -> None: ...
+    def restore(
+        self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
+
+class Candidate:
+    """
+    cpp/tracking/observer.hpp
+    """
+    def teach_detector(
+        self, detector: Detector, trust: typing.SupportsFloat | typing.SupportsIndex
+    ) -> None: ...
+    def teach_verifier(
+        self,
+        verifier: Verifier,
+        others: collections.abc.Sequence[Candidate],
+        seed: typing.SupportsInt | typing.SupportsIndex,
+    ) -> None: ...
+    @property
+    def core(self) -> float: ...
+    @property
+    def evidence(self) -> list[float]: ...
+    @property
+    def likeness(self) -> float: ...
+    @property
+    def look(self) -> Look: ...
+    @property
+    def odds(self) -> float: ...
+    @property
+    def offset(self) -> float: ...
+    @property
+    def pose(self) -> Pose: ...
+    @property
+    def recalled_response(self) -> float: ...
+    @property
+    def region(self) -> Region: ...
+    @property
+    def response(self) -> float: ...
+
+class Observer:
+    """
+    cpp/tracking/observer.hpp
+    """
+    def __init__(
+        self,
+        frame: numpy.ndarray,
+        levels: tuple[
+            typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+        ],
+        models: typing.Any,
+        network: typing.Any,
+        expected: Pose,
+        last: Pose,
+        first: Pose,
+        lost_for: typing.SupportsInt | typing.SupportsIndex,
+        shake: typing.SupportsFloat | typing.SupportsIndex,
+        threads: typing.SupportsInt | typing.SupportsIndex,
+    ) -> None: ...
+    def look(self, pose: Pose, look: Look) -> list[Candidate]: ...
+    def near(self) -> list[Candidate]: ...
+    def recalling(
+        self, identity: typing.Any, pose: Pose, lost_for: typing.SupportsInt | typing.SupportsIndex
+    ) -> Observer: ...
+    def rivals(
+        self,
+        resemblance: typing.SupportsFloat | typing.SupportsIndex,
+        unseen: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> list[Pose]: ...
+    @property
+    def expected(self) -> Pose: ...
+    @property
+    def last_seen(self) -> Pose: ...
+    @property
+    def motion(self) -> Motion: ...
+    @property
+    def reckoned(self) -> Pose: ...
+
+class Identity:
+    """
+    cpp/tracking/identity.hpp
+    """
+    def __init__(self, options: typing.Any, tuning: typing.Any) -> None: ...
+    def copy(self) -> Identity: ...
+    def hold(
+        self,
+        observer: Observer,
+        target: Candidate,
+        pose: Pose,
+        match: typing.SupportsFloat | typing.SupportsIndex,
+        jump: bool,
+    ) -> None: ...
+    def lose(self, observer: Observer) -> None: ...
+    def move(self, pose: Pose) -> None: ...
+    def place(self, region: Region, pose: Pose, far: bool) -> None: ...
+    def restore(
+        self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def see_others(
+        self, others: collections.abc.Sequence[Candidate], beside_target: bool
+    ) -> None: ...
+    def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
+    @property
+    def deformation(self) -> float: ...
+
+def find_peaks(
+    map: numpy.typing.NDArray[numpy.float32],
+    count: typing.SupportsInt | typing.SupportsIndex,
+    spacing: typing.SupportsFloat | typing.SupportsIndex,
+) -> list[tuple[float, float, float]]: ...
 def fisher_learn(
-    samples: _Floats,
-    atoms: _Floats,
-    codes: _Floats,
-    l1: float,
-    fisher: float,
-    eta: float,
-    iterations: int,
-    /,
+    samples: numpy.typing.NDArray[numpy.float32],
+    atoms: numpy.typing.NDArray[numpy.float32],
+    codes: numpy.typing.NDArray[numpy.float32],
+    l1: typing.SupportsFloat | typing.SupportsIndex,
+    fisher: typing.SupportsFloat | typing.SupportsIndex,
+    eta: typing.SupportsFloat | typing.SupportsIndex,
+    iterations: typing.SupportsInt | typing.SupportsIndex,
 ) -> None: ...
+def hog(
+    images: numpy.typing.NDArray[numpy.float32],
+    cell: typing.SupportsInt | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> numpy.typing.NDArray[numpy.float32]: ...
 def joint_decision(
-    modalities: Sequence[tuple[_Floats, _Floats, _Floats, _Floats, _Floats]],
-    lam: float,
-    alpha: float,
-    threads: int,
-    /,
-) -> _Floats: ...
-def reconstruction_distance(
-    candidates: _Floats, atoms: _Floats, lam: float, rho: float, threads: int, /
-) -> _Floats: ...
-def window_cells(image: _Floats, taper: _Floats, colour: float, /) -> _Floats: ...
-def spectrum(cells: _Floats, /) -> _Floats: ...
-def blend_spectrum(
-    mean: _Floats, spectrum: _Floats, x: float, y: float, rate: float, /
+    modalities: collections.abc.Sequence[
+        tuple[
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+        ]
+    ],
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    alpha: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> numpy.typing.NDArray[numpy.float32]: ...
+@typing.overload
+def joint_lasso(
+    Xs: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]],
+    Ds: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]],
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> list[numpy.typing.NDArray[numpy.float32]]: ...
+@typing.overload
+def joint_lasso(
+    Xs: collections.abc.Sequence[numpy.typing.NDArray[numpy.float64]],
+    Ds: collections.abc.Sequence[numpy.typing.NDArray[numpy.float64]],
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> list[numpy.typing.NDArray[numpy.float64]]: ...
+@typing.overload
+def ksvd(
+    X: numpy.typing.NDArray[numpy.float32],
+    D: numpy.typing.NDArray[numpy.float32],
+    mask: numpy.typing.NDArray[numpy.uint8] | None,
+    n_nonzero: typing.SupportsInt | typing.SupportsIndex,
+    sweeps: typing.SupportsInt | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
 ) -> None: ...
-def solve_filter(
-    spectrum: _Floats, mask: _Floats, sigma: float, penalties: Sequence[float], /
-) -> _Floats: ...
-def filter_response(filter: _Floats, spectrum: _Floats, /) -> _Floats: ...
-def find_peaks(values: _Floats, count: int, spacing: float, /) -> _Doubles: ...
-def refine_peak(values: _Floats, x: float, y: float, /) -> tuple[float, float, float]: ...
+@typing.overload
+def ksvd(
+    X: numpy.typing.NDArray[numpy.float64],
+    D: numpy.typing.NDArray[numpy.float64],
+    mask: numpy.typing.NDArray[numpy.uint8] | None,
+    n_nonzero: typing.SupportsInt | typing.SupportsIndex,
+    sweeps: typing.SupportsInt | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> None: ...
+@typing.overload
+def lasso(
+    X: numpy.typing.NDArray[numpy.float32],
+    D: Coder32,
+    mask: numpy.typing.NDArray[numpy.uint8] | None,
+    sparse: bool,
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    positive: bool,
+    l2: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> (
+    numpy.typing.NDArray[numpy.float32]
+    | tuple[
+        numpy.typing.NDArray[numpy.float32],
+        numpy.typing.NDArray[numpy.int32],
+        numpy.typing.NDArray[numpy.int64],
+    ]
+): ...
+@typing.overload
+def lasso(
+    X: numpy.typing.NDArray[numpy.float64],
+    D: Coder64,
+    mask: numpy.typing.NDArray[numpy.uint8] | None,
+    sparse: bool,
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    positive: bool,
+    l2: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> (
+    numpy.typing.NDArray[numpy.float64]
+    | tuple[
+        numpy.typing.NDArray[numpy.float64],
+        numpy.typing.NDArray[numpy.int32],
+        numpy.typing.NDArray[numpy.int64],
+    ]
+): ...
+def lbp(
+    images: numpy.typing.NDArray[numpy.float32],
+    cell: typing.SupportsInt | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> numpy.typing.NDArray[numpy.float32]: ...
+@typing.overload
+def learn_online(
+    X: numpy.typing.NDArray[numpy.float32],
+    order: numpy.typing.NDArray[numpy.int64],
+    D: numpy.typing.NDArray[numpy.float32],
+    code_sums: numpy.typing.NDArray[numpy.float32],
+    signal_sums: numpy.typing.NDArray[numpy.float32],
+    idle: numpy.typing.NDArray[numpy.float64],
+    seen: typing.SupportsFloat | typing.SupportsIndex,
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    batch_size: typing.SupportsInt | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> None: ...
+@typing.overload
+def learn_online(
+    X: numpy.typing.NDArray[numpy.float64],
+    order: numpy.typing.NDArray[numpy.int64],
+    D: numpy.typing.NDArray[numpy.float64],
+    code_sums: numpy.typing.NDArray[numpy.float64],
+    signal_sums: numpy.typing.NDArray[numpy.float64],
+    idle: numpy.typing.NDArray[numpy.float64],
+    seen: typing.SupportsFloat | typing.SupportsIndex,
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    batch_size: typing.SupportsInt | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> None: ...
+@typing.overload
+def mjdl_descend(
+    tasks: collections.abc.Sequence[
+        tuple[
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+        ]
+    ],
+    atom_labels: numpy.typing.NDArray[numpy.int64],
+    labels: numpy.typing.NDArray[numpy.int64],
+    order: numpy.typing.NDArray[numpy.int64],
+    rates: numpy.typing.NDArray[numpy.float64],
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    mu: typing.SupportsFloat | typing.SupportsIndex,
+    decay: typing.SupportsFloat | typing.SupportsIndex,
+    damping: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> None: ...
+@typing.overload
+def mjdl_descend(
+    tasks: collections.abc.Sequence[
+        tuple[
+            numpy.typing.NDArray[numpy.float64],
+            numpy.typing.NDArray[numpy.float64],
+            numpy.typing.NDArray[numpy.float64],
+            numpy.typing.NDArray[numpy.float64],
+        ]
+    ],
+    atom_labels: numpy.typing.NDArray[numpy.int64],
+    labels: numpy.typing.NDArray[numpy.int64],
+    order: numpy.typing.NDArray[numpy.int64],
+    rates: numpy.typing.NDArray[numpy.float64],
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    mu: typing.SupportsFloat | typing.SupportsIndex,
+    decay: typing.SupportsFloat | typing.SupportsIndex,
+    damping: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> None: ...
+@typing.overload
+def mjdl_initialise(
+    task: tuple[
+        numpy.typing.NDArray[numpy.float32],
+        numpy.typing.NDArray[numpy.float32],
+        numpy.typing.NDArray[numpy.float32],
+        numpy.typing.NDArray[numpy.float32],
+    ],
+    labels: numpy.typing.NDArray[numpy.int64],
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    ridge: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> None: ...
+@typing.overload
+def mjdl_initialise(
+    task: tuple[
+        numpy.typing.NDArray[numpy.float64],
+        numpy.typing.NDArray[numpy.float64],
+        numpy.typing.NDArray[numpy.float64],
+        numpy.typing.NDArray[numpy.float64],
+    ],
+    labels: numpy.typing.NDArray[numpy.int64],
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    ridge: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> None: ...
+def normalise_rows(
+    rows: numpy.typing.NDArray[numpy.float32],
+    centre: bool,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> None: ...
+@typing.overload
+def omp(
+    X: numpy.typing.NDArray[numpy.float32],
+    D: Coder32,
+    mask: numpy.typing.NDArray[numpy.uint8] | None,
+    sparse: bool,
+    n_nonzero: typing.SupportsInt | typing.SupportsIndex,
+    tol: typing.SupportsFloat | typing.SupportsIndex | None,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> (
+    numpy.typing.NDArray[numpy.float32]
+    | tuple[
+        numpy.typing.NDArray[numpy.float32],
+        numpy.typing.NDArray[numpy.int32],
+        numpy.typing.NDArray[numpy.int64],
+    ]
+): ...
+@typing.overload
+def omp(
+    X: numpy.typing.NDArray[numpy.float64],
+    D: Coder64,
+    mask: numpy.typing.NDArray[numpy.uint8] | None,
+    sparse: bool,
+    n_nonzero: typing.SupportsInt | typing.SupportsIndex,
+    tol: typing.SupportsFloat | typing.SupportsIndex | None,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> (
+    numpy.typing.NDArray[numpy.float64]
+    | tuple[
+        numpy.typing.NDArray[numpy.float64],
+        numpy.typing.NDArray[numpy.int32],
+        numpy.typing.NDArray[numpy.int64],
+    ]
+): ...
+def pixel_patches(
+    image: numpy.typing.NDArray[numpy.float32],
+) -> numpy.typing.NDArray[numpy.float32]: ...
+def read_around(
+    frame: numpy.ndarray,
+    levels: tuple[
+        typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+    ],
+    detector: Detector,
+    outline: Outline,
+    pose: Pose,
+) -> Region: ...
+def reconstruction_distance(
+    candidates: numpy.typing.NDArray[numpy.float32],
+    atoms: numpy.typing.NDArray[numpy.float32],
+    lam: typing.SupportsFloat | typing.SupportsIndex,
+    rho: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> numpy.typing.NDArray[numpy.float32]: ...
+def sample_patch(
+    frame: numpy.ndarray,
+    levels: tuple[
+        typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+    ],
+    pose: Pose,
+    channels: typing.SupportsInt | typing.SupportsIndex,
+    height: typing.SupportsInt | typing.SupportsIndex,
+    width: typing.SupportsInt | typing.SupportsIndex,
+) -> numpy.typing.NDArray[numpy.float32]: ...
+def window_cells(
+    image: numpy.typing.NDArray[numpy.float32],
+    taper: numpy.typing.NDArray[numpy.float32],
+    colour: typing.SupportsFloat | typing.SupportsIndex,
+) -> numpy.typing.NDArray[numpy.float32]: ...
+
+MAX_ATOMS: int = 4194304
+MAX_GRAM_ATOMS: int = 16384
+LEVEL: str

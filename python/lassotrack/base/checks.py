@@ -48,6 +48,15 @@ def check_reals(name: str, values: ArrayLike) -> Reals:
     return array.astype(np.float32 if single else np.float64, copy=False)
 
 
+def check_shape(name: str, array: Any, *shape: int, dtype: type = np.float32) -> None:
+    """For an array that was loaded from a file."""
+    if not isinstance(array, np.ndarray) or array.shape != shape or array.dtype != dtype:
+        found = f"{array.dtype} of shape {array.shape}" if isinstance(array, np.ndarray) else array
+        raise ValueError(f"{name} must be {np.dtype(dtype)} of shape {shape}, not {found}")
+    if not (np.abs(array) < 1e9).all():
+        raise ValueError(f"{name} holds NaN or values out of all proportion")
+
+
 def check_frame(frame: Any) -> Image:
     """`frame` as the core reads it. Only float16 and byte-swapped frames are copied."""
     if not isinstance(frame, np.ndarray):

@@ -21,6 +21,11 @@ def option(default: Number, low: float = 0, high: float = math.inf) -> Number:
     return field(default=default, metadata={"range": (low, high)})
 
 
+def listed(value: Any) -> tuple[Any, ...]:
+    """The items of an option that is a list, which may be given as a lone item."""
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     #: Named sets of values, chosen with ``preset=NAME``.
@@ -38,8 +43,7 @@ class Options:
             elif isinstance(spec.default, float):
                 value = check_real(spec.name, value, *spec.metadata["range"])
             else:
-                several = isinstance(value, Iterable) and not isinstance(value, str)
-                value = tuple(value) if several else (value,)
+                value = listed(value)
             object.__setattr__(self, spec.name, value)
 
     @classmethod

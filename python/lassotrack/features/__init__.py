@@ -1,5 +1,19 @@
 """What the dictionaries see of a pose."""
 
-from lassotrack.features.candidates import Candidates, Feature, FeatureOptions
+from lassotrack.features.describer import (
+    Feature,
+    FeatureOptions,
+    describe,
+    describer,
+    feature_lengths,
+)
+from lassotrack.features.patch_atoms import learn_patch_atoms
 
-__all__ = ["Candidates", "Feature", "FeatureOptions"]
+__all__ = [
+    "Feature",
+    "FeatureOptions",
+    "describe",
+    "describer",
+    "feature_lengths",
+    "learn_patch_atoms",
+]

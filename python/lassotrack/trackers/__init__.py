@@ -4,15 +4,18 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from lassotrack.trackers.base import Result, Tracker
+from lassotrack.base.options import listed
+from lassotrack.trackers.base import SURE, Result, Tracker
 from lassotrack.trackers.fisher import FisherOptions, FisherTracker
 from lassotrack.trackers.guided import GuidedOptions, GuidedTracker
 from lassotrack.trackers.mjdl import CmfTracker, MjdlOptions, MjdlTracker
-from lassotrack.trackers.storage import read_tracker, rebuild
+from lassotrack.trackers.storage.archive import read_archive
+from lassotrack.trackers.storage.version1 import upgraded
 
 __all__ = [
     "DEFAULT_METHOD",
     "METHODS",
+    "SURE",
     "FisherOptions",
     "GuidedOptions",
     "MjdlOptions",
@@ -22,6 +25,8 @@ __all__ = [
     "load",
     "parse_options",
 ]
+
+_DAMAGE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 DEFAULT_METHOD = "guided"
 METHODS: dict[str, type[Tracker[Any, Any]]] = {
@@ -36,8 +41,7 @@ def create(
 
     The same seed gives the same boxes, whatever the number of threads.
     """
-    tracker = _tracker_class(method)
-    return tracker(tracker.Options.from_keywords(**options), seed, threads)
+    return _tracker_class(method)(options, seed, threads)
 
 
 def parse_options(method: str, texts: Mapping[str, str]) -> dict[str, Any]:
@@ -53,22 +57,24 @@ def load(path: str | os.PathLike[str], *, features: Any = None) -> Tracker[Any, 
 
     The file holds no functions, so a tracker with features of your own needs its `features` again.
     """
-    tree = read_tracker(path)
+    tree = read_archive(path)
     try:
-        saved = tree["options"]["features"]
-        options = tree["options"] | {"features": [abs if name is None else name for name in saved]}
-        tracker = create(tree["method"], seed=tree["seed"], threads=tree["threads"], **options)
-        tracker.state = rebuild(tracker.State | None, tree["state"])
-        tracker.frame_size = rebuild(tuple[int, int], tree["frame_size"])
-        tracker.updates = int(tree["updates"])
-    except (KeyError, TypeError, ValueError) as error:
+        tree = upgraded(tree) if tree["version"] == 1 else tree
+        tracker = create(tree["method"], **tree["options"] | {"features": "gray"})
+        saved = list(tree["options"].get("features", tracker.Options().features))  # type: ignore[attr-defined]
+    except _DAMAGE as error:
         raise ValueError(f"{path} is damaged: {error!r}") from error
     if features is not None:
-        tracker.options = tracker.Options.from_keywords(**options | {"features": features})
-    given = [] if features is None else tracker.options.features
-    if (None in saved or given) and [None if callable(f) else f for f in given] != saved:
+        tree["options"]["features"] = features = listed(features)
+    if (None in saved or features) and [
+        None if callable(f) else f for f in features or ()
+    ] != saved:
         wanted = ", ".join(repr(name) if name else "your function" for name in saved)
         raise ValueError(f"{path} must be loaded with features=({wanted})")
+    try:
+        tracker.__setstate__(tree)
+    except _DAMAGE as error:
+        raise ValueError(f"{path} is damaged: {error!r}") from error
     return tracker
 
 

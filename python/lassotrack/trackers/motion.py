@@ -8,7 +8,7 @@ import numpy as np
 
 from lassotrack.base.arrays import Doubles, Indices
 from lassotrack.base.options import Options, option
-from lassotrack.geometry.poses import LOG_SIZE, X, Y, sides_of, size_of
+from lassotrack.geometry.poses import LOG_SIZE, Pose, X, Y, batch_of
 
 _MAX_STRETCH = math.log(4)  # of the aspect ratio, from the first box's
 _MAX_SHEAR = 0.5
@@ -30,12 +30,12 @@ class MotionOptions(Options):
     rounds: int = option(3, 1, 10)
     refinement: float = option(0.4, 0, 1)
 
-    def schedule(self, pose: Doubles) -> Iterator[tuple[int, Doubles]]:
+    def schedule(self, pose: Pose) -> Iterator[tuple[int, Doubles]]:
         """Each round's share of the particles, and its spread: later rounds search more finely."""
         shape = self.scale_sigma, self.aspect_sigma, self.angle_sigma, self.shear_sigma
         rounds = min(self.rounds, self.particles)
         for index in range(rounds):
-            shift = self.position_sigma * size_of(pose) * self.refinement**index
+            shift = self.position_sigma * pose.size * self.refinement**index
             yield (self.particles + index) // rounds, np.array([shift, shift, *shape])
 
 
@@ -44,50 +44,62 @@ def scatter(centres: Doubles, sigmas: Doubles, count: int, random: np.random.Gen
     return centres + sigmas * random.standard_normal((count, len(sigmas)))
 
 
-def confine(
-    poses: Doubles, first: Doubles, frame_size: tuple[int, int], outside: float = 0
-) -> Doubles:
-    """Keep poses' shapes plausible, given the first pose, and their centres in the frame.
+def limits(
+    first: Pose, frame_size: tuple[int, int], outside: float = 0
+) -> tuple[list[float], list[float]]:
+    """The least and greatest values of a plausible pose, given the first one.
 
     A centre may pass the frame's edge by `outside` pixels, or by as much as the first did.
     """
     height, width = frame_size
-    x, y, log_size, log_aspect = first[:4].tolist()
-    ranges = (
-        (min(x, -outside), max(x, width + outside)),
-        (min(y, -outside), max(y, height + outside)),
-        (min(log_size, math.log(_SMALLEST_SIZE)), max(log_size, math.log(max(frame_size)))),
-        (log_aspect - _MAX_STRETCH, log_aspect + _MAX_STRETCH),
-        (-math.inf, math.inf),
-        (-_MAX_SHEAR, _MAX_SHEAR),
-    )
-    low, high = zip(*ranges, strict=True)
+    x, y, log_size, log_aspect, _, _ = first.values
+    smallest, largest = math.log(_SMALLEST_SIZE), math.log(max(frame_size))
+    low = [
+        min(x, -outside),
+        min(y, -outside),
+        min(log_size, smallest),
+        log_aspect - _MAX_STRETCH,
+        -math.inf,
+        -_MAX_SHEAR,
+    ]
+    high = [
+        max(x, width + outside),
+        max(y, height + outside),
+        max(log_size, largest),
+        log_aspect + _MAX_STRETCH,
+        math.inf,
+        _MAX_SHEAR,
+    ]
+    return low, high
+
+
+def confine(poses: Doubles, first: Pose, frame_size: tuple[int, int]) -> Doubles:
+    low, high = limits(first, frame_size)
     return np.minimum(np.maximum(poses, low), high)
 
 
-def near(pose: Doubles, count: int, jitter: float, random: np.random.Generator) -> Doubles:
+def near(pose: Pose, count: int, jitter: float, random: np.random.Generator) -> Doubles:
     """The pose itself, then poses shifted by about `jitter` of its width and height."""
-    poses = np.tile(pose, (count, 1))
-    poses[1:, :2] += jitter * random.standard_normal((count - 1, 2)) * sides_of(pose)
+    poses = batch_of(pose, count)
+    poses[1:, :2] += jitter * random.standard_normal((count - 1, 2)) * (pose.width, pose.height)
     return poses
 
 
 def around(
-    pose: Doubles, count: int, nearest: float, farthest: float, random: np.random.Generator
+    pose: Pose, count: int, nearest: float, farthest: float, random: np.random.Generator
 ) -> Doubles:
     """Poses in every direction, from `nearest` to `farthest` widths and heights away."""
     turn, distance = random.random((2, count))
     offsets = (nearest + (farthest - nearest) * distance) * np.exp(2j * np.pi * turn)
-    width, height = sides_of(pose)
-    poses = np.tile(pose, (count, 1))
-    poses[:, X] += width * offsets.real
-    poses[:, Y] += height * offsets.imag
+    poses = batch_of(pose, count)
+    poses[:, X] += pose.width * offsets.real
+    poses[:, Y] += pose.height * offsets.imag
     return poses
 
 
-def resized(pose: Doubles, count: int, random: np.random.Generator) -> Doubles:
+def resized(pose: Pose, count: int, random: np.random.Generator) -> Doubles:
     """Poses on the target that are plainly the wrong size: by turns too small and too large."""
-    poses = np.tile(pose, (count, 1))
+    poses = batch_of(pose, count)
     poses[:, LOG_SIZE] += random.uniform(*_WRONG_SIZES, count) * (2 * (np.arange(count) % 2) - 1)
     return poses
 

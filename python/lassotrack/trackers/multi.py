@@ -63,9 +63,12 @@ class MultiTracker:
         return id
 
     def remove(self, id: Hashable) -> None:
-        if id not in self._trackers:
-            raise KeyError(f"there is no object {id!r}")
+        self._tracker(id)
         del self._trackers[id]
+
+    def correct(self, frame: Image, box: Any, id: Hashable) -> None:
+        """Say where an object is in the frame that was last given. What was learned is kept."""
+        self._tracker(id).correct(frame, box)
 
     def update(self, frame: Image) -> dict[Hashable, Result]:
         """Each object's result on the next frame, oldest object first."""
@@ -77,3 +80,8 @@ class MultiTracker:
         with ThreadPoolExecutor(workers) as pool:
             results = pool.map(lambda tracker: tracker.update(frame), trackers.values())
             return dict(zip(trackers, results, strict=True))
+
+    def _tracker(self, id: Hashable) -> Tracker[Any, Any]:
+        if id not in self._trackers:
+            raise KeyError(f"there is no object {id!r}")
+        return self._trackers[id]

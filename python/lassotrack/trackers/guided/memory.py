@@ -1,55 +1,92 @@
-"""An earlier copy of the models, for when the present ones have been led astray.
+"""The earlier models, for when the present ones have been led astray.
 
 A tracker must keep learning through doubt, since most doubt is the target changing. But sometimes
-it has learned an occluder instead. So a copy is kept from when the track was last beyond doubt. If
-it does not recognise what is being followed, and recognises something else, the tracker goes back.
+it has learned an occluder instead. So while the track is in doubt, copies from before the doubt
+keep up a second hypothesis: that the target has been lost since then, and has gone on its course.
 """
 
-import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from lassotrack import _native
-from lassotrack.base.arrays import Doubles
-from lassotrack.trackers.guided.correlation import Proposal
+from lassotrack._native import Candidate, Look, Observer
+from lassotrack.base.checks import check_integer
+from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.guided.models import Models
-
-_YOUNGEST, _OLDEST = 10, 80  # frames of learning after which the copy may, and must, be renewed
-_AGREES, _DOUBTS = 0.75, 0.6  # the copy's response to what is followed, as a share of the usual
-_SURE = 4.0  # the score that the present models must give for the copy to be renewed
-_ELSEWHERE = 0.2  # target sizes
-
-
-class Opinion(NamedTuple):
-    """What the copy's filter makes of the present models' proposal."""
-
-    agreement: float
-    #: A place in the same window that it likes better.
-    preferred: Doubles | None
-
-    @property
-    def doubts(self) -> bool:
-        return self.agreement < _DOUBTS or self.preferred is not None
+from lassotrack.trackers.guided.presence import Decision, State
+from lassotrack.trackers.guided.search import Search, centred
+from lassotrack.trackers.guided.tuning import TUNING
 
 
 @dataclass
 class Memory:
-    models: Models
-    pose: Doubles
+    #: The filter's pose when the track was last beyond doubt, and the frames since.
+    pose: Pose
+    doubted_for: int = 0
+    #: Frames since the earlier detector was copied.
     age: int = 0
 
-    def opinion(self, proposal: Proposal) -> Opinion:
-        proposer, (x, y) = self.models.proposer, proposal.point
-        response = _native.filter_response(proposer.filter, proposal.view.spectrum)
-        response /= proposer.usual_response
-        best_x, best_y, height = _native.find_peaks(response, 1, 0)[0].tolist()
-        if math.hypot(best_x - x, best_y - y) < _ELSEWHERE * proposer.window.box_size:
-            return Opinion(height, None)
-        place = proposer.window.moved(proposal.view.pose, best_x, best_y)
-        return Opinion(_native.refine_peak(response, x, y)[2], place if height > _DOUBTS else None)
+    def __post_init__(self) -> None:
+        check_integer("doubted_for", self.doubted_for, 0)
 
-    def grow_older(self, models: Models, pose: Doubles, score: float, opinion: Opinion) -> None:
-        agreed = self.age >= _YOUNGEST and opinion.agreement > _AGREES and not opinion.doubts
+    def observer(self, present: Observer, models: Models) -> Observer | None:
+        """The frame under the second hypothesis, while there is one."""
+        if not self.doubted_for:
+            return None
+        return present.recalling(models.earlier_identity, self.pose, self.doubted_for)
+
+    def recall(
+        self,
+        observer: Observer,
+        search: Search | None,
+        decision: Decision[Candidate],
+        candidates: list[Candidate],
+    ) -> Candidate | None:
+        """The target as the earlier models find it, if that is not what is being followed."""
+
+        def at(pose: Pose) -> Candidate:
+            return observer.look(observer.expected.at(pose.x, pose.y), Look.CENTRE)[0]
+
+        followed, held = decision.best, decision.state is State.HELD
+        liked = max(candidates, key=lambda candidate: candidate.recalled_response)
+        enough = max(followed.recalled_response + TUNING.recalled_lead, TUNING.recall_look)
+        turn, waiting = divmod(self.doubted_for, TUNING.doubted_patrol)
+        if liked.recalled_response > enough and liked.pose.apart(followed.pose):
+            other = at(liked.pose)
+        elif search and not waiting:
+            found = observer.look(search.for_recall(turn, followed.pose), Look.ANYWHERE)
+            found = [each for each in found if not held or each.pose.apart(followed.pose)]
+            if not found or found[0].odds < TUNING.recall_odds - 2:
+                return None
+            other = centred(observer, found)[0]
+        else:
+            return None
+        if other.odds < TUNING.recall_odds or other.response < TUNING.recall_response:
+            return None
+        if held and not (
+            other.pose.apart(followed.pose)
+            and other.odds > at(followed.pose).odds + TUNING.recall_lead
+        ):
+            return None
+        return other
+
+    def is_sure(self, decision: Decision[Candidate], others: list[Candidate]) -> bool:
+        """Whether the earlier detector agrees, or has disagreed for so long that the target
+        must have changed."""
+        presence, target, _ = decision
+        rivalled = (other.recalled_response - TUNING.recalled_lead for other in others)
+        agreed = target.recalled_response > max([TUNING.doubted_response, *rivalled])
+        likely = presence is State.HELD and target.odds > TUNING.renew_odds
+        return likely and (agreed or self.doubted_for > TUNING.oldest)
+
+    def renew(self, models: Models, pose: Pose, decision: Decision[Candidate]) -> None:
+        """End a frame that is beyond doubt."""
+        agreed = decision.best.recalled_response > TUNING.agreed_response
         self.age += 1
-        if score > _SURE and (agreed or self.age > _OLDEST):
-            self.models, self.pose, self.age = models.copy(), pose, 0
+        if self.age > (TUNING.youngest if agreed else TUNING.oldest) and not decision.jump:
+            models.earlier, self.age = models.detector.copy(), 0
+        models.earlier_identity, self.pose, self.doubted_for = models.identity.copy(), pose, 0
+
+    def doubt(self, models: Models, observer: Observer) -> None:
+        """End a frame that is not. `observer` is that of the second hypothesis, if it has begun."""
+        models.earlier_identity.lose(observer)
+        self.doubted_for += 1
+        self.age += 1

@@ -1,78 +1,166 @@
-"""All that the tracker has learned about the target, and an earlier copy to go back to."""
+"""What the tracker has learned about how the target and its surroundings look."""
 
-import copy
 import math
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from lassotrack.base.arrays import Doubles, Floats, Image
-from lassotrack.geometry.poses import ANGLE, LOG_SIZE
-from lassotrack.trackers.guided.colour import rim_and_core
-from lassotrack.trackers.guided.correlation import Proposal, Proposer
+from lassotrack import _native
+from lassotrack._native import (
+    CameraMotion,
+    Candidate,
+    Detector,
+    Identity,
+    Outline,
+    Region,
+    ShapeFilter,
+    Verifier,
+)
+from lassotrack.base.arrays import Floats
+from lassotrack.base.frames import Frame
+from lassotrack.features import describe, describer, feature_lengths, learn_patch_atoms
+from lassotrack.geometry import Box
+from lassotrack.geometry.poses import Pose
+from lassotrack.solvers.mjdl import JointDictionaries
 from lassotrack.trackers.guided.options import GuidedOptions
-from lassotrack.trackers.guided.shape import ShapeFilters
-from lassotrack.trackers.guided.verifier import Verifier
-
-_LEAST_TRUST, _TRUSTED = 0.5, 0.0  # learning slows down to the first as the score falls below this
-_WORTH_LEARNING = -1.0  # the score that the dictionaries ask for
-# What a deforming target gets each frame: a pull upright, and towards the size of its colours.
-_UPRIGHT, _COLOUR_SIZE = 0.03, 0.05
+from lassotrack.trackers.guided.tuning import TUNING
+from lassotrack.trackers.motion import around, class_labels, near
+from lassotrack.trackers.storage.tree import rebuild
 
 
 @dataclass
 class Models:
-    proposer: Proposer
-    shape: ShapeFilters
-    verifier: Verifier | None
-    #: How far the target's colours filled the rim of the first box, from 0 to 1.
-    rim: float
+    #: The pose that gave the window and the patches their proportions.
+    first_pose: Pose
+    detector: Detector
+    #: A copy of it from when the track was last beyond doubt, in case it has learned an occluder.
+    earlier: Detector
+    #: For the size, the aspect and the angle.
+    shapes: list[ShapeFilter]
+    camera: CameraMotion
+    outline: Outline
+    identity: Identity
+    #: A copy of that from the last frame that was beyond doubt.
+    earlier_identity: Identity
+    verifier: Verifier | None = None
+    patch_atoms: Floats | None = None
+
+    @classmethod
+    def blank(cls, pose: Pose, options: GuidedOptions) -> Self:
+        detector = Detector(pose, options, TUNING)
+        identity = Identity(options, TUNING)
+        shapes = [ShapeFilter(pose, axis, TUNING) for axis in TUNING.shape_axes]
+        return cls(
+            pose,
+            detector,
+            detector,
+            shapes,
+            CameraMotion(),
+            Outline(options, TUNING),
+            identity,
+            identity.copy(),
+        )
 
     @classmethod
     def start(
         cls,
-        frame: Image,
-        pose: Doubles,
+        frame: Frame,
+        pose: Pose,
+        given: Pose,
         options: GuidedOptions,
         random: np.random.Generator,
         threads: int,
     ) -> Self:
-        proposer = Proposer.start(frame, pose, options, threads)
-        probability = proposer.look(frame, pose, options, threads).probability
-        rim, core = rim_and_core(proposer.window, probability, 0, 0)
-        return cls(
-            proposer,
-            ShapeFilters.start(frame, pose, threads),
-            Verifier.start(frame, pose, options, random, threads) if options.dictionaries else None,
-            min(max(rim / max(core, 0.05), 0), 1),
-        )
+        models = cls.blank(pose, options)
+        region = models.read(frame, pose)
+        models.detector.start(region, pose)
+        models.earlier = models.detector.copy() if options.memory else models.detector
+        for shape in models.shapes:
+            shape.follow(region, pose, 0, 1)
+        models.place(region, pose, given - pose, given.box, far=True)
+        if options.dictionaries:
+            models.patch_atoms = learn_patch_atoms(frame, pose, options, random, threads)
+            models.verifier = _learn_verifier(
+                frame, pose, options, models.patch_atoms, random, threads
+            )
+        return models
 
-    def copy(self) -> Self:
-        window = self.proposer.window  # never changes, so it is shared
-        return copy.deepcopy(self, {id(window): window})
+    @classmethod
+    def restore(cls, tree: Mapping[str, Any], options: GuidedOptions) -> Self:
+        """A part that the tree leaves out starts to learn when the target is next held."""
+        models = cls.blank(rebuild(Pose, tree["first_pose"]), options)
+        models.detector.restore(tree["detector"])
+        if options.memory:
+            models.earlier = models.detector.copy()
+            models.earlier.restore(tree["earlier"])
+        for shape, arrays in zip(models.shapes, tree["shapes"], strict=True):
+            shape.restore(arrays)
+        models.camera.restore(tree["camera"])
+        models.outline.restore(tree["outline"])
+        models.identity.restore(tree["identity"])
+        models.earlier_identity.restore(tree["earlier_identity"])
+        if options.dictionaries:
+            models.patch_atoms = patch_atoms = rebuild(Floats | None, tree["patch_atoms"])
+            atoms, samples = options.atoms, 2 * TUNING.kept_samples
+            shapes = [
+                ((atoms, n), (atoms, atoms), (2, atoms), (samples, n))
+                for n in feature_lengths(options, patch_atoms)
+            ]
+            zeros: Any = [[np.zeros(shape, np.float32) for shape in four] for four in shapes]
+            models.verifier = Verifier(describer(options, patch_atoms), zeros, options, TUNING)
+            models.verifier.restore(tree["verifier"])
+        return models
 
-    def learn(
-        self,
-        frame: Image,
-        sighting: tuple[Proposal, float, list[Floats]],
-        turn: int,
-        options: GuidedOptions,
-        random: np.random.Generator,
-        threads: int,
-    ) -> Doubles:
-        """Take in a sighting, and return the change in the target's shape."""
-        proposal, score, samples = sighting
-        trust = min(max(1 + (score - _TRUSTED) / 3, _LEAST_TRUST), 1)
-        weight, pose = min(max(proposal.response, 0), 1), proposal.pose
-        change = self.shape.follow(frame, pose, turn, weight, trust, options, threads)
-        change[ANGLE] -= self.shape.deformation * _UPRIGHT * math.sin(pose[ANGLE])
-        if options.colour and options.scale:
-            window, probability = self.proposer.window, proposal.view.probability
-            rim, core = rim_and_core(window, probability, *proposal.point)
-            spill = (rim - self.rim * core) * core
-            change[LOG_SIZE] += self.shape.deformation * _COLOUR_SIZE * spill
-        self.proposer.learn(proposal, trust, options)
-        if self.verifier and score > _WORTH_LEARNING:
-            self.verifier.learn(samples, options, random)
-        return change
+    def read(self, frame: Frame, pose: Pose) -> Region:
+        return _native.read_around(*frame, self.detector, self.outline, pose)
+
+    def place(self, region: Region, pose: Pose, inset: Pose, box: Box, far: bool) -> None:
+        """Say that the filter is at `pose` and the target fills `box`; `far` from where it was."""
+        self.camera.forget()
+        motion = self.camera.measure(region, box, box)
+        self.camera.advance(motion)
+        self.outline.place(region, motion, pose + inset, box)
+        self.identity.place(region, pose, far)
+        self.earlier_identity = self.identity.copy()
+
+    def follow_shape(
+        self, target: Candidate, options: GuidedOptions, turn: int, turning: bool, trust: float
+    ) -> tuple[Pose, float]:
+        """The change of the target's shape, and how well its pattern matched.
+
+        The size is read on every turn. The aspect and the angle take turns, unless it is `turning`.
+        """
+        (size, aspect, angle), region, pose = self.shapes, target.region, target.pose
+        weight, rate = min(max(target.response, 0), 1), trust * options.shape_rate
+        change = Pose()
+        if options.rotation and (turning or not turn % 2):
+            change = angle.follow(region, pose, weight, 2 * rate).change
+        reading = size.follow(region, pose + change, weight, rate)
+        if options.aspect and turn % 2:
+            change += aspect.follow(region, pose + change, weight, 2 * rate).change
+        if options.scale:
+            change += reading.change
+        upright = self.identity.deformation * TUNING.upright * math.sin(pose.angle)
+        return change - Pose(angle=upright), reading.match
+
+
+def _learn_verifier(
+    frame: Frame,
+    pose: Pose,
+    options: GuidedOptions,
+    patch_atoms: Floats | None,
+    random: np.random.Generator,
+    threads: int,
+) -> Verifier:
+    kept, reach = TUNING.kept_samples, (TUNING.nearest_background, TUNING.farthest_background)
+    poses = np.vstack([near(pose, kept, TUNING.jitter, random), around(pose, kept, *reach, random)])
+    samples = describe(frame, poses, pose, options, patch_atoms, threads)
+    labels = class_labels(kept, kept)
+    model = JointDictionaries.initialise(samples, labels, options, random, threads)
+    # `learn` lowers its rate step by step, to a third on average.
+    start = replace(options, learning_rate=min(3 * options.learning_rate, 10))
+    model.learn(samples, labels, TUNING.first_steps, start, random, threads)
+    arrays: Any = list(zip(model.atoms, model.grams, model.classifiers, samples, strict=True))
+    return Verifier(describer(options, patch_atoms), arrays, options, TUNING)

@@ -12,7 +12,7 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
     """See docs/guided.md for each option's meaning."""
 
     padding: float = option(3.8, 2, 10)
-    cells: int = option(41, 21, 101)
+    cells: int = option(35, 21, 101)
     filter_rate: float = option(0.02, 0, 1)
     label_sigma: float = option(0.085, 0.01, 1)
     colour: bool = True
@@ -22,7 +22,7 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
     rotation: bool = True
     shape_rate: float = option(0.012, 0, 0.5)
     dictionaries: bool = True
-    steps: int = option(6, 0, 1000)
+    steps: int = option(2, 0, 1000)
     memory: bool = True
     search_windows: int = option(3, 0, 100)
 

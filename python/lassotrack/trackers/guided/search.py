@@ -1,91 +1,128 @@
-"""Where to look for a target that is not where it was. Each frame looks in a few places only."""
+"""Where else in the frame to look. Each frame looks in a few windows only."""
 
 import math
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from lassotrack import _native
-from lassotrack.base.arrays import Doubles
-from lassotrack.geometry.poses import LOG_SIZE, pose_of, sides_of
-from lassotrack.trackers.guided.sighting import Observer, apart
+from lassotrack._native import Candidate, Detector, Look, Observer
+from lassotrack.base.arrays import Indices
+from lassotrack.base.frames import Frame
+from lassotrack.geometry.poses import Pose
+from lassotrack.trackers.guided.tuning import TUNING
 
-_OVERLAP = 1.3  # target sides that neighbouring windows share, so that one holds it whole
-_SIZES = 0, math.log(1.3), 0, -math.log(1.3)  # of the target, in successive sweeps
-_WORTH_A_LOOK = 0.6  # merit
 _MOST_TILES = 100  # along one side of the frame
-_THUMBNAIL = 160  # pixels along the frame's longer side, at most
 
 
-def best_place(observer: Observer, places: list[Doubles], besides: Doubles) -> Doubles | None:
-    """The best peak in the windows around `places`, other than the one at `besides`."""
-    best, most = None, _WORTH_A_LOOK
-    for place in places:
-        for x, y, merit in observer.look(place, flat=True).peaks(2).tolist():
-            pose = observer.models.proposer.window.moved(place, x, y)
-            if merit > most and apart(pose, besides):
-                best, most = pose, merit
-    return best
+@dataclass
+class Search:
+    """Chooses one frame's windows. `turn` counts the frames that have asked for such windows."""
+
+    observer: Observer
+    detector: Detector
+    frame: Frame
+    colour: bool
+
+    def for_target(self, turn: int, count: int, before: Pose) -> list[Pose]:
+        """For a target that is not where it was expected: the next windows of a sweep, and one more
+        where its colours are or, now and then, where it last was."""
+        expected, last = self.observer.expected, self.observer.last_seen
+        earlier = [pose for pose in (last, before) if expected.distance(pose) > TUNING.jump]
+        if count == 1:
+            return self._sweep(last, turn, 1)
+        if turn == 0:  # it has most likely stopped short, or leapt
+            places = (self._by_colour(last, 0) + earlier[:1])[:count]
+            return places + self._sweep(last, 0, count - len(places))
+        other = earlier[:1] if earlier and turn % 3 == 0 else self._by_colour(last, turn)
+        return other + self._sweep(last, turn * (count - 1), count - 1)
+
+    def for_rivals(self, turn: int, around: Pose) -> list[Pose]:
+        """While the target is held: by turns its colours, and a rival or a neighbouring window."""
+        lap, by_colour = divmod(turn, 2)
+        if by_colour and (places := self._by_colour(around, lap)):
+            return places
+        rivals = self.observer.rivals(TUNING.followed_resemblance, TUNING.patrol)
+        return [rivals[lap % len(rivals)]] if rivals else self._sweep(around, lap % 9, 1)
+
+    def for_recall(self, turn: int, followed: Pose) -> Pose:
+        """For a target that may have been lost a while ago: by turns where its course leads, its
+        colours, around what is followed instead, and a sweep."""
+        lap, kind = divmod(turn, 4)
+        expected, last = self.observer.expected, self.observer.last_seen
+        if kind == 0 and (places := self._by_colour(expected, lap)):
+            return places[0]
+        if kind % 2:
+            return [expected, expected.at(followed.x, followed.y), expected, last][turn // 2 % 4]
+        return self._sweep(expected, lap % 9, 1)[0]
+
+    def _by_colour(self, around: Pose, turn: int) -> list[Pose]:
+        """Turns alternate between the neighbourhood and the whole frame. The best place of each is
+        taken on every second lap, the next best on every fourth, and so on."""
+        if not self.colour:
+            return []
+        lap, whole = divmod(turn, 2)
+        reach = math.inf if whole else TUNING.neighbourhood * around.size
+        expected = self.observer.expected
+        blobs = self.detector.blobs(*self.frame, around, reach, TUNING.blobs)
+        places = [pose for pose, _ in blobs if expected.distance(pose) > 1]
+        rank = (lap + 1 & -(lap + 1)).bit_length() - 1
+        return [places[rank % len(places)]] if places else []
+
+    def _sweep(self, around: Pose, first: int, count: int) -> list[Pose]:
+        """Windows `first` onwards of sweeps that each cover the frame, outwards from a pose."""
+        window, (height, width) = self.detector.window, self.frame.pixels.shape[:2]
+        across = around.width * max(window.columns / window.box_width - TUNING.sweep_overlap, 0.5)
+        down = around.height * max(window.rows / window.box_height - TUNING.sweep_overlap, 0.5)
+        columns = min(math.ceil(width / across), _MOST_TILES)
+        rows = min(math.ceil(height / down), _MOST_TILES)
+        column = min(max(int(around.x / width * columns), 0), columns - 1)
+        tiles = _tiles(columns, rows, column, min(max(int(around.y / height * rows), 0), rows - 1))
+        poses = []
+        for number in range(first, first + count):
+            lap, tile = divmod(number, len(tiles))
+            row, column = divmod(int(tiles[tile]), columns)
+            growth = TUNING.sweep_sizes[lap % len(TUNING.sweep_sizes)]
+            place = around.at((column + 0.5) * width / columns, (row + 0.5) * height / rows)
+            poses.append(place.stretched(growth, growth))
+        return poses
 
 
-def everywhere(observer: Observer, last: Doubles, turn: int, count: int) -> list[Doubles]:
-    """One turn's `count` places: the next ones of the sweep, and one that colour suggests."""
-    if count < 2 or not observer.options.colour:
-        return sweep(observer, last, turn * count, count)
-    return [*sweep(observer, last, turn * (count - 1), count - 1), _by_colour(observer, last)]
-
-
-def sweep(observer: Observer, last: Doubles, first: int, count: int) -> list[Doubles]:
-    """Windows `first` onwards of sweeps that each cover the frame, outwards from the last pose."""
-    window, (height, width) = observer.models.proposer.window, observer.frame.shape[:2]
-    box_width, box_height = sides_of(last)
-    reach = (
-        box_width * max(window.columns / window.box_width - _OVERLAP, 0.5),
-        box_height * max(window.rows / window.box_height - _OVERLAP, 0.5),
+def centred(observer: Observer, candidates: list[Candidate]) -> list[Candidate]:
+    """The same candidates, with a second look at the best if its window has bent its peak."""
+    best, *others = candidates
+    if best.odds < TUNING.guess_odds or (
+        best.look is Look.NEAR and best.offset < TUNING.off_centre
+    ):
+        return candidates
+    pose, usual = best.pose, observer.expected
+    # A wrong size is often near enough to be recognised.
+    poses = (
+        [pose] if abs(pose.log_size - usual.log_size) < 0.01 else [pose, usual.at(pose.x, pose.y)]
     )
-    tiles = _tiles(width, height, *reach, *last[:2].tolist())
-    poses = []
-    for number in range(first, first + count):
-        lap, tile = divmod(number, len(tiles))
-        pose = last.copy()
-        pose[:2] = tiles[tile]
-        pose[LOG_SIZE] += _SIZES[lap % len(_SIZES)]
-        poses.append(pose)
-    return poses
+    looks = [observer.look(pose, Look.CENTRE)[0] for pose in poses]
+    return [max(looks, key=lambda candidate: candidate.odds), *others]
 
 
-def _by_colour(observer: Observer, last: Doubles) -> Doubles:
-    """A pose drawn from where in the frame the target's colours are."""
-    stride = -(-max(observer.frame.shape[:2]) // _THUMBNAIL)
-    thumbnail = observer.frame[stride // 2 :: stride, stride // 2 :: stride]
-    if min(thumbnail.shape[:2]) < 2:
-        return last
-    rows, columns = thumbnail.shape[:2]
-    whole = pose_of((0, 0, columns, rows))[None]
-    chances = observer.models.proposer.colours.probability(
-        _native.sample_patches(thumbnail, whole, 3, rows, columns, 1)[0], cell=1
-    )
-    # Means over blocks of about half the target's sides.
-    block = [
-        min(max(round(side / stride / 2), 1), most)
-        for side, most in zip(sides_of(last), (columns, rows), strict=True)
-    ]
-    across, down = columns // block[0], rows // block[1]
-    blocks = chances[: down * block[1], : across * block[0]].reshape(down, block[1], across, -1)
-    odds = np.cumsum(blocks.mean(axis=(1, 3), dtype=np.float64) ** 8)
-    drawn = np.searchsorted(odds, observer.random.random() * odds[-1])
-    row, column = divmod(int(drawn), across)
-    pose = last.copy()
-    pose[:2] = (column + 0.5) * block[0] * stride, (row + 0.5) * block[1] * stride
-    return pose
+def searched(observer: Observer, places: list[Pose], known: list[Candidate]) -> list[Candidate]:
+    """`known`, and the other things that the windows at `places` hold.
+
+    The likeliest of those has had a second look if it might be the target, and only then can be.
+    """
+    found = [candidate for place in places for candidate in observer.look(place, Look.ANYWHERE)]
+    new: list[Candidate] = []
+    for candidate in sorted(found, key=lambda candidate: -candidate.odds):
+        pose, odds = candidate.pose, candidate.odds
+        if all(
+            pose.apart(other.pose) or other.odds < min(odds - 1, TUNING.keep_odds)
+            for other in known + new
+        ):
+            new.append(candidate)
+    return known + (centred(observer, new) if new and new[0].odds > known[0].odds else new)
 
 
 @lru_cache(maxsize=64)
-def _tiles(width: int, height: int, across: float, down: float, x: float, y: float) -> Doubles:
-    counts = (min(math.ceil(a / b), _MOST_TILES) for a, b in ((width, across), (height, down)))
-    xs, ys = (
-        (np.arange(count) + 0.5) * side / count
-        for count, side in zip(counts, (width, height), strict=True)
-    )
-    centres = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    return centres[np.argsort(np.hypot(*(centres - (x, y)).T), kind="stable")]
+def _tiles(columns: int, rows: int, column: int, row: int) -> Indices:
+    """The tiles' numbers, by their distance from one of them."""
+    distances = np.hypot(np.arange(columns) - column, np.arange(rows)[:, None] - row)
+    return np.argsort(distances, axis=None, kind="stable")

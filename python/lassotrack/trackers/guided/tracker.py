@@ -1,121 +1,256 @@
-"""The default tracker: a correlation filter proposes, and the MJDL dictionaries verify."""
+"""The default tracker's frame loop: predict, detect and verify, search, decide, fit and learn."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
-import numpy as np
-
-from lassotrack.base.arrays import Doubles, Image
-from lassotrack.geometry.poses import LOG_SIZE, pose_of, sides_of, size_of
+from lassotrack._native import Candidate, Fit, Look, Observer, Outline
+from lassotrack.base.frames import Frame
+from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.base import Result, Tracker
-from lassotrack.trackers.guided import search
+from lassotrack.trackers.guided.confidence import Belief, frame_evidence
+from lassotrack.trackers.guided.fitted import Fitted, shipped
 from lassotrack.trackers.guided.memory import Memory
 from lassotrack.trackers.guided.models import Models
 from lassotrack.trackers.guided.options import GuidedOptions
-from lassotrack.trackers.guided.presence import Presence, confidence, share_in_frame
-from lassotrack.trackers.guided.sighting import Observer, Sighting
-from lassotrack.trackers.momentum import Momentum
-from lassotrack.trackers.motion import confine
+from lassotrack.trackers.guided.presence import Decision, Presence, State
+from lassotrack.trackers.guided.search import Search, centred, searched
+from lassotrack.trackers.guided.tuning import TUNING
+from lassotrack.trackers.motion import limits
+from lassotrack.trackers.storage.tree import rebuild
+from lassotrack.trackers.track import Track
 
-# A box that is tiny, or a mere line, is followed with some of its surroundings.
-_LEAST_SIDE, _MOST_ELONGATED = 8.0, 25.0
-_WORTH_THREADS = 150.0  # px of target; only resampling a larger one takes long enough to share
-_CARRIED = np.array([1, 1, 0, 0, 1, 0])  # by momentum; the size filter does better without it
-_INEXPERIENCE = 1.5  # added to the score of a model that has seen only one frame
-_HOPELESS = -5.0  # a surplus at which the last guess is better than the best peak
-_NEIGHBOURS = 4  # windows
-# To take over from a target that is held, the memory must give a sighting this score, and this much
-# more than it gives that target.
-_RECALLED, _BETTER = 3.0, 3.5
+
+@dataclass
+class Policy:
+    """The part of the state that is plain numbers."""
+
+    #: What the filter follows. The box that is reported is fitted around it.
+    pose: Pose
+    #: Added to that to give the caller's box, where that is too small or thin to be followed.
+    inset: Pose
+    memory: Memory
+    presence: Presence = field(default_factory=Presence)
+    belief: Belief = field(default_factory=Belief)
 
 
 @dataclass
 class GuidedState:
-    first_pose: Doubles
-    pose: Doubles
-    #: Added to `pose` to give the caller's box, where that is smaller than the one followed.
-    inset: Doubles
-    momentum: Momentum
-    presence: Presence
     models: Models
-    memory: Memory
+    policy: Policy
 
 
 class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     method = "guided"
     Options = GuidedOptions
-    State = GuidedState
+    REVISION = 1
 
-    def _start(self, frame: Image, given: Doubles, random: np.random.Generator) -> GuidedState:
-        width, height = sides_of(given)
-        least = max(_LEAST_SIDE, max(width, height) / _MOST_ELONGATED)
-        pose = pose_of((0, 0, max(width, least), max(height, least)))
-        pose[:2] = given[:2]
-        models = Models.start(frame, pose, self.options, random, self.threads)
-        presence = Presence(pose, share_in_frame(pose, frame.shape[:2]))
-        memory = Memory(models.copy(), pose)
-        return GuidedState(pose, pose, given - pose, Momentum.still(), presence, models, memory)
+    @cached_property
+    def fitted(self) -> Fitted:
+        return shipped()
 
-    def _advance(self, state: GuidedState, frame: Image, random: np.random.Generator) -> Result:
-        options, presence, models = self.options, state.presence, state.models
-        threads = self.threads if size_of(state.pose) > _WORTH_THREADS else 1
-        observer = Observer(frame, models, options, random, threads)
-        expected = state.pose + state.momentum.expected() * _CARRIED
-        seen = nearby = observer.near(expected, state.momentum.shake())
-        opinion = state.memory.opinion(seen.proposal)
-        if self._surplus(state, seen, jumped=False) < 0:
-            seen = self._search(state, observer, seen)
-        elif options.memory and opinion.doubts:
-            seen, models = self._reconsider(state, observer, seen, opinion.preferred)
+    def _start(self, frame: Frame, given: Pose) -> GuidedState:
+        least = max(TUNING.least_side, max(given.width, given.height) / TUNING.most_elongated)
+        pose = given.stretched(max(least / given.width, 1), max(least / given.height, 1))
+        models = Models.start(frame, pose, given, self.options, self._random(0), self.threads)
+        return GuidedState(models, Policy(pose, given - pose, Memory(pose)))
 
-        surplus, pose = self._surplus(state, seen, seen is not nearby), seen.proposal.pose
-        held = surplus >= 0
-        if held:
-            pose = pose + models.learn(frame, seen, self.updates, options, random, threads)
-        elif surplus < _HOPELESS:
-            pose = state.pose
-        pose = confine(pose, state.first_pose, self.frame_size, outside=max(sides_of(pose)) / 2)
-        smooth = held and seen is nearby and not presence.lost_for
-        state.momentum.record(pose - state.pose if smooth else None)
-        state.pose, state.models = pose, models
-        if held:
-            presence.hold(seen.score, pose)
-            state.memory.grow_older(models, pose, seen.score if smooth else -math.inf, opinion)
+    def _advance(self, state: GuidedState, track: Track, frame: Frame) -> Result:
+        models, policy, memory = state.models, state.policy, state.policy.memory
+        observer = self._predict(state, track, frame)
+        candidates = self._detect(state, observer, frame)
+        decision = self._decide(policy, observer, candidates)
+        held, recall = policy.presence.state is State.HELD, memory.observer(observer, models)
+        origin = observer.expected if held else observer.last_seen
+        if recall and (recalled := self._reconsider(state, recall, frame, decision, candidates)):
+            observer, candidates, decision = recall, [], Decision(State.HELD, recalled, jump=True)
+            models.detector, models.identity = models.earlier.copy(), models.earlier_identity.copy()
+            policy.presence.lost_for = memory.doubted_for
+
+        best, pose = decision.best, decision.best.pose
+        if decision.state is State.HELD:
+            others = [other for other in candidates if pose.apart(other.pose)]
+            leap, least = (
+                origin.distance(pose),
+                TUNING.reported_jump if held and candidates else TUNING.jump,
+            )
+            jump = leap * origin.size if leap > least else 0.0
+            fit = self._hold(state, track, observer, decision, others)
         else:
-            presence.lost_for += 1
-        return Result.at(pose + state.inset, confidence(surplus), visible=held)
+            others, jump, fit = candidates, 0.0, None
+            self._coast(state, track, observer, best)
+        policy.presence.enter(decision.state)
+        sure = memory.is_sure(decision, others)
+        models.identity.see_others(others, beside_target=sure)
+        if self.options.memory:
+            memory.renew(models, policy.pose, decision) if sure else memory.doubt(
+                models, recall or observer
+            )
 
-    def _surplus(self, state: GuidedState, seen: Sighting, jumped: bool = True) -> float:
-        score = seen.score + (0 if jumped else _INEXPERIENCE * state.models.proposer.youth)
-        return state.presence.surplus(score, seen.proposal.pose, self.frame_size, jumped)
+        track.pose = models.outline.enclosed(policy.pose + policy.inset)
+        confidence = self._believe(
+            policy, frame_evidence(decision, others, fit, memory.doubted_for)
+        )
+        confidence = confidence if fit else min(confidence, TUNING.lost_confidence)
+        return Result.at(track.pose, confidence, visible=confidence >= 0.5, jump=jump)
 
-    def _search(self, state: GuidedState, observer: Observer, seen: Sighting) -> Sighting:
-        """Look for a lost target in the next few windows of the frame."""
-        count, last = self.options.search_windows, state.presence.last_seen
-        places = search.everywhere(observer, last, state.presence.lost_for, count)
-        place = search.best_place(observer, places, besides=seen.proposal.pose)
-        if place is None or self._surplus(state, other := observer.at(place)) < 0:
-            return seen
-        if place[LOG_SIZE] != last[LOG_SIZE]:  # a wrong size is often near enough to be recognised
-            place[LOG_SIZE] = last[LOG_SIZE]
-            other = max(other, observer.at(place), key=lambda sighting: sighting.score)
-        return other
+    def _predict(self, state: GuidedState, track: Track, frame: Frame) -> Observer:
+        policy, step = state.policy, track.momentum.expected()
+        expected = policy.pose + Pose(step.x, step.y, angle=step.angle)
+        return self._observer(state, frame, expected, track.first_pose, track.momentum.shake())
+
+    def _observer(
+        self, state: GuidedState, frame: Frame, expected: Pose, first: Pose, shake: float
+    ) -> Observer:
+        policy = state.policy
+        threads = self.threads if expected.size > TUNING.worth_threads else 1
+        lost_for, network = policy.presence.lost_for, self.fitted.identity
+        return Observer(
+            *frame, state.models, network, expected, policy.pose, first, lost_for, shake, threads
+        )
+
+    def _detect(self, state: GuidedState, observer: Observer, frame: Frame) -> list[Candidate]:
+        candidates = centred(observer, observer.near())
+        places = self._places(state, observer, frame, candidates[0])
+        return searched(observer, places, candidates) if places else candidates
+
+    def _places(
+        self, state: GuidedState, observer: Observer, frame: Frame, nearby: Candidate
+    ) -> list[Pose]:
+        """Several windows if the target is in doubt; otherwise one now and then, for its rivals."""
+        policy, count = state.policy, self.options.search_windows
+        turn, waiting = divmod(self.updates, TUNING.patrol)
+        if not count or (
+            nearby.odds >= TUNING.search_odds and (waiting or policy.memory.doubted_for)
+        ):
+            return []
+        search = Search(observer, state.models.detector, frame, self.options.colour)
+        if nearby.odds < TUNING.search_odds:
+            return search.for_target(
+                policy.presence.lost_for or self.updates % 4, count, policy.pose
+            )
+        return search.for_rivals(turn + 1, nearby.pose)
+
+    def _decide(
+        self, policy: Policy, observer: Observer, candidates: list[Candidate]
+    ) -> Decision[Candidate]:
+        placed = [candidate for candidate in candidates if candidate.look is not Look.ANYWHERE]
+        return policy.presence.decide(placed, observer.expected)
 
     def _reconsider(
-        self, state: GuidedState, observer: Observer, seen: Sighting, place: Doubles | None
-    ) -> tuple[Sighting, Models]:
-        """Let the memory look at `place`, or else in one window nearby, for a better target."""
-        recall, held = replace(observer, models=state.memory.models), seen.proposal.pose
-        if place is None:
-            around = np.concatenate([held[:2], state.memory.pose[2:]])
-            turn, own = divmod(self.updates, 2)
-            places = [around] if own else search.sweep(recall, around, turn % _NEIGHBOURS, 1)
-            place = search.best_place(recall, places, besides=held)
+        self,
+        state: GuidedState,
+        recall: Observer,
+        frame: Frame,
+        decision: Decision[Candidate],
+        candidates: list[Candidate],
+    ) -> Candidate | None:
+        search = Search(recall, state.models.earlier, frame, self.options.colour)
+        return state.policy.memory.recall(
+            recall, search if self.options.search_windows else None, decision, candidates
+        )
+
+    def _hold(
+        self,
+        state: GuidedState,
+        track: Track,
+        observer: Observer,
+        decision: Decision[Candidate],
+        others: list[Candidate],
+    ) -> Fit:
+        """Move to the target, fit its box, and learn it."""
+        models, policy, (_, target, jump) = state.models, state.policy, decision
+        trust = min(max(1 + (target.odds - TUNING.sure_odds) / 3, TUNING.least_trust), 1)
         if (
-            place is not None
-            and (other := recall.at(place)).score > _RECALLED
-            and other.score > recall.at(held).score + _BETTER
-            and self._surplus(state, other) >= 0
-        ):
-            return other, state.memory.models.copy()
-        return seen, state.models
+            models.verifier and target.odds > TUNING.learn_odds
+        ):  # first, since a feature of the user's own may raise
+            seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
+            target.teach_verifier(models.verifier, others, seed)
+        target.teach_detector(models.detector, trust)
+        turning = abs(track.momentum.mean.angle) > TUNING.turning
+        change, match = models.follow_shape(target, self.options, self.updates, turning, trust)
+        pose, before = self._confined(target.pose + change, track), policy.pose
+        models.identity.hold(observer, target, pose, match, jump)
+
+        region, motion, outline = target.region, observer.motion, models.outline
+        if jump:
+            motion = models.camera.measure(region, outline.expected(pose), outline.expected(before))
+        models.camera.advance(motion)
+        cues = (
+            models.identity.deformation,
+            match,
+            target.response,
+            target.likeness,
+            target.core,
+            change.log_size,
+        )
+        fit = self._fit(
+            outline, region, motion, pose + policy.inset, before + policy.inset, cues, trust
+        )
+
+        if policy.presence.state is State.LOST:
+            track.momentum.fade()
+        else:
+            (track.momentum.leap if jump else track.momentum.record)(pose - before)
+        policy.pose = self._confined(pose + fit.feedback, track)
+        return fit
+
+    def _fit(self, outline: Outline, *arguments: Any) -> Fit:
+        return outline.fit(self.fitted.edges, self.fitted.gate, *arguments)
+
+    def _coast(self, state: GuidedState, track: Track, observer: Observer, best: Candidate) -> None:
+        """Guess where the lost target is, and learn nothing."""
+        guess = best.pose if best.odds > TUNING.guess_odds else observer.reckoned
+        state.policy.pose = self._confined(state.policy.pose.at(guess.x, guess.y), track)
+        state.models.identity.lose(observer)
+        state.models.camera.advance(observer.motion)
+        track.momentum.fade()
+
+    def _believe(self, policy: Policy, evidence: list[float]) -> float:
+        return policy.belief.advance(self.fitted.confidence, evidence)
+
+    def _correct(self, state: GuidedState, frame: Frame, given: Pose, far: bool) -> None:
+        """The filter goes to its peak in the box. A box that it does not recognise is learned
+        quickly, but the earlier detector stays, so one on a hidden target does no lasting harm."""
+        models, policy = state.models, state.policy
+        shown = models.outline.enclosed(policy.pose + policy.inset)
+        pose = policy.pose + Pose(
+            given.x - shown.x, given.y - shown.y, given.log_size - shown.log_size
+        )
+        observer = self._observer(state, frame, pose, pose, 0)
+        seen = observer.look(pose, Look.CENTRE)[0]
+        mistaken = observer.look(policy.pose, Look.CENTRE) if pose.apart(policy.pose) else []
+
+        if far and seen.recalled_response > seen.response + TUNING.recalled_lead:
+            models.detector = models.earlier.copy()
+        rate = TUNING.far_correction_rate if far else TUNING.near_correction_rate
+        if max(seen.response, seen.recalled_response) > TUNING.recognised:
+            pose, rate = seen.pose, self.options.filter_rate
+        models.detector.insist(seen.region, pose, rate)
+        models.identity.see_others(mistaken, beside_target=True)
+        models.place(seen.region, pose, policy.inset, given.box, far)
+        policy.pose, policy.presence, policy.belief = pose, Presence(), Belief()
+        policy.memory.pose, policy.memory.doubted_for = pose, 0
+
+    def _resume(self, state: GuidedState, track: Track) -> None:
+        models, policy, wanted = state.models, state.policy, track.pose
+        shown = models.outline.enclosed(policy.pose + policy.inset)
+        turned = policy.pose + Pose(
+            log_size=wanted.log_size - shown.log_size, angle=wanted.angle - shown.angle
+        )
+        shown = models.outline.enclosed(turned + policy.inset)
+        policy.pose = policy.memory.pose = turned + Pose(wanted.x - shown.x, wanted.y - shown.y)
+        policy.presence = Presence(track.lost_for)
+        models.identity.move(policy.pose)
+        models.earlier_identity = models.identity.copy()
+        models.camera.forget()
+
+    def _restore(self, track: Track, tree: Any) -> GuidedState:
+        policy: Policy = rebuild(Policy, tree["policy"])
+        for pose in (policy.pose, policy.pose + policy.inset, policy.memory.pose):
+            _ = pose.box  # refuses one that is implausible
+        return GuidedState(Models.restore(tree["models"], self.options), policy)
+
+    def _confined(self, pose: Pose, track: Track) -> Pose:
+        low, high = limits(track.first_pose, self.frame_size, max(pose.width, pose.height) / 2)
+        return Pose(*map(min, map(max, pose.values, low), high))

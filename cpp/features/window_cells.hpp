@@ -14,7 +14,9 @@ inline constexpr Index kWindowCell = 4, kWindowChannels = 32;
 //   11  soft memberships of eight hues and three grays.
 //
 // Over the window, each group's mean square is brought to a fixed level, so that contrast does not
-// matter. The colour channels have their means removed, and are multiplied by `colour`.
-void window_cells(const float* image, MatrixIn<float> taper, float colour, float* cells);
+// matter. The colour channels have their means removed, and are multiplied by `colour`. `half` is
+// the image at half its resolution.
+void window_cells(const float* image, const float* half, MatrixIn<float> taper, float colour,
+                  float* cells);
 
 }  // namespace lassotrack

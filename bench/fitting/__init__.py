@@ -1,0 +1,1 @@
+"""Fitting the default tracker's numbers. `bench/fit.py` is the command."""

@@ -1,0 +1,104 @@
+"""A tracker to be scored on folders of clips, on every core: what `accuracy.py` and `confidence.py`
+share."""
+
+import argparse
+import ast
+import os
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from footage import Clip, folds_of, read_clip, sequence_folders
+from lassotrack.base.arrays import Doubles
+from lassotrack.evaluation.running.methods import parse_method
+from lassotrack.evaluation.scoring.measures import OVERLAP_THRESHOLDS
+from lassotrack.geometry import iou
+from lassotrack.trackers import DEFAULT_METHOD
+from lassotrack.trackers.guided.fitted import Fitted
+from lassotrack.trackers.guided.tuning import TUNING
+
+ResultT = TypeVar("ResultT")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("datasets", nargs="+", type=Path, help="folders of NAME/video.mp4 and its truth")
+    add("--method", default=DEFAULT_METHOD, help="as for `lassotrack evaluate`")
+    add("--tune", action="append", default=[], metavar="NAME=VALUE", help="a constant of tuning.py")
+    add(
+        "--held-out",
+        type=Path,
+        metavar="DIR",
+        help="use fit.py's weights that saw no clip's source",
+    )
+    add("--seeds", type=int, default=3)
+    add("--max-frames", type=int, metavar="N")
+    add(
+        "--cache", type=Path, metavar="DIR", help="keep decoded frames here: 1 GB for 1,200 of them"
+    )
+
+
+@dataclass(frozen=True)
+class Variant:
+    method: str
+    tuning: dict[str, Any]
+    weights: Path | None
+    seeds: int
+
+    @classmethod
+    def of(cls, args: argparse.Namespace, fold: int) -> Self:
+        tuning = {
+            name: ast.literal_eval(text) for name, _, text in (t.partition("=") for t in args.tune)
+        }
+        if unknown := tuning.keys() - vars(TUNING).keys():
+            raise SystemExit(f"tuning.py has no {', '.join(unknown)}")
+        return cls(
+            args.method, tuning, args.held_out and args.held_out / f"without-{fold}.npz", args.seeds
+        )
+
+    def track(self, clip: Clip, seed: int) -> tuple[Doubles, Doubles]:
+        """Each frame's IoU, which is NaN where the target is absent, and its confidence."""
+        vars(TUNING).update(self.tuning)
+        tracker = parse_method(self.method).create(seed)
+        if self.weights:
+            tracker.fitted = Fitted.of(dict(np.load(self.weights)))
+        frames = iter(clip.frames)
+        tracker.init(next(frames), clip.truth[0])
+        results = [tracker.update(frame) for frame in frames]
+        overlaps = iou([clip.truth[0], *(result.box for result in results)], clip.truth)
+        confidences = np.array([1, *(result.confidence for result in results)])
+        return np.where(np.isnan(clip.truth[:, 0]), np.nan, overlaps), confidences
+
+
+def auc(overlaps: Doubles) -> float:
+    return float((overlaps[~np.isnan(overlaps), None] > OVERLAP_THRESHOLDS).mean())
+
+
+def for_each_clip(
+    args: argparse.Namespace, work: Callable[[Variant, Clip], ResultT]
+) -> dict[str, dict[str, ResultT]]:
+    """The results by dataset and sequence."""
+    folders = [folder for dataset in args.datasets for folder in sequence_folders(dataset)]
+    variants = [Variant.of(args, fold) for fold in folds_of(folders)]
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    results: dict[str, dict[str, ResultT]] = {}
+    with ProcessPoolExecutor() as pool:
+        done = pool.map(partial(_work_on, work, args.max_frames, args.cache), variants, folders)
+        for folder, result in zip(folders, done, strict=True):
+            results.setdefault(folder.resolve().parent.name, {})[folder.name] = result
+    return results
+
+
+def _work_on(
+    work: Callable[[Variant, Clip], ResultT],
+    longest: int | None,
+    cache: Path | None,
+    variant: Variant,
+    folder: Path,
+) -> ResultT:
+    return work(variant, read_clip(folder, longest, cache))

@@ -1,0 +1,118 @@
+#include <pybind11/native_enum.h>
+
+#include "bindings/parts.hpp"
+#include "tracking/colour_search.hpp"
+#include "tracking/detector.hpp"
+#include "tracking/shape_filter.hpp"
+#include "tracking/verifier.hpp"
+
+namespace lassotrack {
+namespace {
+
+Detector make_detector(const Pose& target, const py::object& options, const py::object& tuning) {
+  const auto option = settings_of(options), tuned = settings_of(tuning);
+  return {Window::around(target, option("padding"), option("cells"), tuned("least_margin")),
+          {.label_sigma = option("label_sigma"),
+           .filter_rate = option("filter_rate"),
+           .colour_rate = option("colour_rate"),
+           .colour = option("colour"),
+           .first_penalty = tuned("first_penalty"),
+           .second_penalty = tuned("second_penalty"),
+           .colour_weight = tuned("colour_weight"),
+           .centre_prior = tuned("centre_prior"),
+           .peak_spacing = tuned("peak_spacing"),
+           .least_merit = tuned("least_merit"),
+           .usual_rate = tuned("usual_rate"),
+           .first_response = tuned("first_response"),
+           .first_likeness = tuned("first_likeness"),
+           .ageing = tuned("ageing"),
+           .young_fading = tuned("young_fading"),
+           .young_rate = tuned("young_rate"),
+           .solve_interval = tuned("solve_interval")}};
+}
+
+std::vector<std::pair<Pose, float>> py_blobs(const Detector& detector, const py::array& image,
+                                             Levels levels, const Pose& target, double reach,
+                                             Index count) {
+  const Frame frame = frame_in(image, levels);
+  std::vector<std::pair<Pose, float>> blobs;
+  for (const Blob& blob :
+       released([&] { return find_blobs(frame, detector.colours(), target, reach, count); }))
+    blobs.emplace_back(blob.pose, blob.contrast);
+  return blobs;
+}
+
+ShapeFilter make_shape_filter(const Pose& target, const py::object& axis,
+                              const py::object& tuning) {
+  const auto own = settings_of(axis), tuned = settings_of(tuning);
+  return {target,
+          {.step = own("step").value.cast<Pose>(),
+           .patches = own("patches"),
+           .patch_size = tuned("shape_patch"),
+           .sigma = own("sigma"),
+           .centring = own("centring"),
+           .gain = own("gain"),
+           .caution = own("caution"),
+           .good_match = tuned("good_match"),
+           .penalty = tuned("shape_penalty"),
+           .far_steps = own("far_steps")}};
+}
+
+using DictionaryArrays = std::tuple<Array<float>, Array<float>, Array<float>, Array<float>>;
+
+Verifier make_verifier(std::shared_ptr<Describer> describer,
+                       const std::vector<DictionaryArrays>& arrays, const py::object& options,
+                       const py::object& tuning) {
+  const auto option = settings_of(options), tuned = settings_of(tuning);
+  std::vector<Verifier::Dictionary> dictionaries;
+  for (const auto& [atoms, gram, classifier, samples] : arrays) {
+    dictionaries.push_back(
+        {matrix_in(atoms), matrix_in(gram), matrix_in(classifier), matrix_in(samples)});
+  }
+  const double lambda1 = option("lambda1");
+  return {describer,
+          std::move(dictionaries),
+          {.loss = {lambda1 / 2, option("mu"), option("lambda2"), option("damping")},
+           .learning_rate = option("learning_rate"),
+           .later_weight = tuned("later_weight"),
+           .nearest_background = tuned("nearest_background"),
+           .farthest_background = tuned("farthest_background"),
+           .steps = option("steps"),
+           .permanent_samples = tuned("permanent_samples")}};
+}
+
+void bind_detector(py::module_& module) {
+  py::native_enum<Look>(module, "Look", "enum.Enum")
+      .value("NEAR", Look::kNear)
+      .value("ANYWHERE", Look::kAnywhere)
+      .value("CENTRE", Look::kCentre)
+      .finalize();
+  py::class_<Window>(module, "Window", "cpp/tracking/window.hpp")
+      .def_readonly("rows", &Window::rows)
+      .def_readonly("columns", &Window::columns)
+      .def_readonly("box_width", &Window::box_width)
+      .def_readonly("box_height", &Window::box_height);
+  bind_part<Detector>(module, "Detector", "cpp/tracking/detector.hpp")
+      .def(py::init(&make_detector), "target"_a, "options"_a, "tuning"_a)
+      .def_property_readonly("window", [](const Detector& detector) { return detector.window(); })
+      .def("start", &Detector::start, "region"_a, "pose"_a, WithoutGil())
+      .def("blobs", py_blobs, "frame"_a, "levels"_a, "target"_a, "reach"_a, "count"_a)
+      .def("insist", &Detector::insist, "region"_a, "pose"_a, "rate"_a, WithoutGil());
+}
+
+}  // namespace
+
+void bind_tracking(py::module_& module) {
+  bind_detector(module);
+  py::class_<ShapeReading>(module, "ShapeReading")
+      .def_property_readonly("change", [](const ShapeReading& reading) { return reading.change; })
+      .def_readonly("match", &ShapeReading::match);
+  bind_part<ShapeFilter>(module, "ShapeFilter", "cpp/tracking/shape_filter.hpp")
+      .def(py::init(&make_shape_filter), "target"_a, "axis"_a, "tuning"_a)
+      .def("follow", &ShapeFilter::follow, "region"_a, "pose"_a, "weight"_a, "rate"_a,
+           WithoutGil());
+  bind_part<Verifier>(module, "Verifier", "cpp/tracking/verifier.hpp")
+      .def(py::init(&make_verifier), "describer"_a, "dictionaries"_a, "options"_a, "tuning"_a);
+}
+
+}  // namespace lassotrack

@@ -1,0 +1,73 @@
+#include "tracking/colour_search.hpp"
+
+namespace lassotrack {
+
+std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, const Pose& target,
+                             double reach, Index count) {
+  constexpr double kMostPixels = 128 * 96,
+                   kEnoughAcross = 6;  // of the thumbnail, and of a box in it
+  require(reach >= 0 && count >= 0, "cannot find ", count, " blobs within ", reach, " pixels");
+  const Warp warp = target.warp();
+  const Point size(frame.width, frame.height);
+  const Point low = (warp.centre - reach).max(0).min(size).floor(),
+              span = (warp.centre + reach).max(0).min(size).floor() - low;
+  const auto stride =
+      Index(std::max({std::ceil(std::sqrt(span.prod() / kMostPixels)),
+                      2 * warp.reach().minCoeff() / kEnoughAcross, span.maxCoeff() / 1024 + 1}));
+  Frame thinned = frame;
+  thinned.width = Index(span[0]) / stride, thinned.height = Index(span[1]) / stride;
+  if (std::min(thinned.height, thinned.width) < 2) return {};
+  thinned.data += (Index(low[1]) + stride / 2) * frame.row_stride +
+                  (Index(low[0]) + stride / 2) * frame.column_stride;
+  thinned.row_stride *= stride, thinned.column_stride *= stride;
+  const Index rows = thinned.height, columns = thinned.width;
+  const ImageShape shape{3, rows, columns};
+  Buffer image(shape.size());
+  sample_patch(thinned, Pose::of_box({0, 0, double(columns), double(rows)}).warp(), shape,
+               image.data());
+  const Matrix<float> chances = colours.probability(bin_image(image.data(), shape), 1);
+
+  Matrix<float> sums = Matrix<float>::Zero(rows + 1, columns + 1);  // of all above and to the left
+  for (Index y = 0; y < rows; ++y) {
+    float sum = 0;
+    for (Index x = 0; x < columns; ++x)
+      sums(y + 1, x + 1) = sums(y, x + 1) + (sum += chances(y, x));
+  }
+  const auto total = [&](Index x, Index y, Index width, Index height) -> std::pair<float, float> {
+    const Index left = std::max<Index>(x - width / 2, 0),
+                right = std::min(x - width / 2 + width, columns);
+    const Index top = std::max<Index>(y - height / 2, 0),
+                bottom = std::min(y - height / 2 + height, rows);
+    return {sums(bottom, right) - sums(top, right) - sums(bottom, left) + sums(top, left),
+            float((right - left) * (bottom - top))};
+  };
+  const Point sides = (1.6 * warp.reach() / double(stride)).round().max(1).min(1e6);
+  const auto width = Index(sides[0]), height = Index(sides[1]),
+             margin = 2 * ((width + height + 2) / 3);
+  std::vector<Blob> all, best;
+  for (Index y = 0; y < rows; y += std::max<Index>(height / 3, 1)) {
+    for (Index x = 0; x < columns; x += std::max<Index>(width / 3, 1)) {
+      const auto [inner, area] = total(x, y, width, height);
+      if (inner < 0.3f * area) continue;
+      const auto [outer, whole] = total(x, y, width + margin, height + margin);
+      const float contrast =
+          inner / float(width * height) - (outer - inner) / std::max(whole - area, 1.f);
+      const Point centre =
+          low + (Point(x - width / 2, y - height / 2) + sides / 2) * double(stride);
+      if (contrast > 0) all.push_back({target.at(centre[0], centre[1]), contrast});
+    }
+  }
+  while (Index(best.size()) < count && !all.empty()) {
+    best.push_back(*std::max_element(all.begin(), all.end(), [](const Blob& a, const Blob& b) {
+      return a.contrast < b.contrast;
+    }));
+    std::erase_if(all, [&](const Blob& blob) {
+      return (Point(blob.pose.x - best.back().pose.x, blob.pose.y - best.back().pose.y).abs() <=
+              2 * warp.reach().max(double(stride)))
+          .all();
+    });
+  }
+  return best;
+}
+
+}  // namespace lassotrack

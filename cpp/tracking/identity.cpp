@@ -1,0 +1,170 @@
+#include "tracking/identity.hpp"
+
+namespace lassotrack {
+namespace {
+
+constexpr ImageShape kThumbnail{3, 12, 12};
+static_assert(kThumbnail.channels * kThumbnail.height * kThumbnail.width ==
+              Thumbnail::SizeAtCompileTime);
+
+// The correlation of two thumbnails' patterns, and their mean difference beside their contrast.
+std::pair<float, float> compare(const Thumbnail& first, const Thumbnail& second) {
+  constexpr Index kPlane = Thumbnail::SizeAtCompileTime / 3;
+  constexpr float kFaint = 1e-4f * 3 * kPlane;
+  Thumbnail a = first, b = second;
+  for (Index at = 0; at < a.size(); at += kPlane) {
+    a.segment<kPlane>(at) -= a.segment<kPlane>(at).mean(),
+        b.segment<kPlane>(at) -= b.segment<kPlane>(at).mean();
+  }
+  const float energy = a.square().sum() + kFaint, other = b.square().sum() + kFaint,
+              gap = (first - second).square().sum();
+  return {((a * b).sum() + kFaint) / std::sqrt(energy * other), std::sqrt(gap / (gap + energy))};
+}
+
+// Of the box, or of the frame where that is the smaller.
+float share_in_frame(const Pose& pose, const Point& frame_size) {
+  const Bounds box = Bounds::around(pose.warp());
+  return float(
+      ((box.high.min(frame_size) - box.low.max(0)).max(1e-6) / (box.high - box.low).min(frame_size))
+          .prod());
+}
+
+}  // namespace
+
+Thumbnail thumbnail_of(const Region& region, const Pose& pose) {
+  // From twice the resolution, since the region is not blurred enough for so few samples.
+  float fine[4 * Thumbnail::SizeAtCompileTime];
+  region.cut(pose.stretched(0.85, 0.85).warp(), {3, 2 * kThumbnail.height, 2 * kThumbnail.width},
+             fine);
+  Thumbnail thumbnail;
+  halve(fine, 6 * kThumbnail.height, 2 * kThumbnail.width, thumbnail.data());
+  return thumbnail;
+}
+
+Identity::Identity(const IdentitySettings& settings)
+    : settings_(settings), rivals_(settings.rivals) {
+  usual_ << 1, 1, 1, 1, 0.7f, 0.4f, 0.85f, 0.45f, 0.85f;
+}
+
+Expectation Identity::expect(const Motion& motion, const Pose& pose, Index lost_for, float youth,
+                             float shake, const Pose& first, const Point& frame_size) const {
+  require(lost_for >= 0 && shake >= 0, "cannot be lost for ", lost_for, " frames with a shake of ",
+          shake);
+  Expectation expected{pose,
+                       course_,
+                       rivals_,
+                       std::max(motion.upheaval(), lost_for ? upheaval_ : 0),
+                       lost_for,
+                       youth,
+                       std::min(shake / float(pose.size()), 100.f),
+                       share_in_frame(first, frame_size)};
+  expected.course.carry(motion,
+                        std::pow(settings_.rivals.coasting, float(std::min<Index>(lost_for, 500))));
+  expected.rivals.carry(motion, lost_for == 0);
+  return expected;
+}
+
+Sighting Identity::sight(const Region& region, const Pose& centre, Look look,
+                         const Proposal& proposal, std::optional<float> margin) const {
+  Sighting seen{proposal,
+                look,
+                distance(centre, place_of(proposal.pose)),
+                thumbnail_of(region, proposal.pose),
+                {}};
+  const float response = std::min(proposal.response, 1.3f),
+              typical = std::clamp(1.3f * response, 0.f, 1.f);
+  const auto [continuity, difference] =
+      learned_ ? compare(last_, seen.thumbnail) : std::pair(0.85f * typical, 1 - 0.55f * typical);
+  const auto likeness = [&](float value) {
+    return settings_.colour ? std::min(value, 1.2f) : typical;
+  };
+  seen.appearance << response, std::min(proposal.recalled_response, 1.3f),
+      likeness(proposal.likeness), likeness(proposal.recalled_likeness),
+      margin.value_or(1.7f * response - 0.85f), settings_.colour ? proposal.core : 0.4f * typical,
+      continuity, difference, learned_ ? compare(first_, seen.thumbnail).first : continuity;
+  return seen;
+}
+
+Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
+                              const Sighting& seen, const Point& frame_size) const {
+  const Pose& pose = seen.proposal.pose;
+  const Course& course = expected.course;
+  const Appearance change = seen.appearance - usual_;
+  const float surprise = distance(pose, place_of(expected.pose)),
+              off_course = distance(pose, course.reckoned);
+  const float leeway = 0.1f + expected.shake, usual_surprise = std::abs(course.surprise);
+  const auto in_frame = [&](const Pose& at) {
+    return std::min(share_in_frame(at, frame_size) / expected.first_share, 1.f);
+  };
+  const auto log1p = [](float value) { return std::log1p(std::abs(value)); };
+  Row<float> values(kEvidence);
+  values << seen.appearance.matrix(), change[kResponse], change[kRecalledResponse],
+      change[kLikeness], change[kMargin], 2 * change[kCore], 2 * change[kContinuity],
+      2 * change[kDifference], change[kFirstLook],
+      settings_.colour ? seen.proposal.surround : 1 - motion.upheaval(),
+      float(seen.look == Look::kAnywhere), seen.offset,
+      // Where it is,
+      log1p(5 * surprise), log1p(surprise / leeway), log1p(5 * off_course),
+      log1p(off_course / (0.1f + usual_surprise)), log1p(5 * distance(pose, course.last_seen)),
+      4 * motion.stirring(pose) - 2, 2 * expected.rivals.claim(pose), in_frame(pose),
+      // and what all sightings of the frame share.
+      float(expected.lost_for > 0), log1p(float(std::min<Index>(expected.lost_for, 200))) / 3,
+      expected.youth, deformation(), 4 * stirring_ - 2, 4 * usual_stirring_ - 2,
+      log1p(20 * course.speed(expected.pose)), log1p(20 * course.usual_speed),
+      log1p(20 * usual_surprise), std::log(10 * leeway), expected.rivals.crowding(),
+      2 * motion.upheaval(), 2 * expected.upheaval,
+      in_frame(expected.pose.at(course.reckoned[0], course.reckoned[1])),
+      float(std::clamp(expected.pose.log_size, 2.0, 5.0) - 3.5) / 2,
+      2 * expected.rivals.claim(expected.pose);
+  return values = values.cwiseMax(-8).cwiseMin(8);
+}
+
+void Identity::hold(const Expectation& expected, const Motion& motion, const Sighting& seen,
+                    const Pose& pose, float match, bool jump) {
+  lose(expected);
+  const float weight = jump ? 0 : std::clamp(seen.appearance[kResponse], 0.f, 1.f);
+  course_.pass_through(pose, float(expected.lost_for + 1), weight * settings_.rivals.velocity_rate);
+  blend_in(usual_, seen.appearance, settings_.habit_rate);
+  const float stirring = motion.stirring(pose);
+  blend_in(stirring_, stirring, settings_.habit_rate);
+  blend_in(usual_stirring_, stirring, std::max(0.02f, 1 / course_.steps));
+  blend_in(deformation_,
+           std::clamp((settings_.rigid_match - match) /
+                          (settings_.rigid_match - settings_.deforming_match),
+                      0.f, 1.f),
+           0.5);
+  if (deformation_ < 1e-6f) deformation_ = 0;
+  if (!learned_) first_ = seen.thumbnail, learned_ = 1;
+  last_ = seen.thumbnail;
+}
+
+void Identity::lose(const Expectation& expected) {
+  course_ = expected.course, rivals_ = expected.rivals, upheaval_ = expected.upheaval;
+}
+
+void Identity::see_other(const Sighting& seen, bool beside_target) {
+  rivals_.see(seen.proposal.pose, resemblance(seen.appearance), beside_target);
+}
+
+void Identity::place(const Region& region, const Pose& pose, bool far) {
+  last_ = thumbnail_of(region, pose);
+  if (!learned_) first_ = last_, learned_ = 1;
+  if (far) course_ = {};
+  course_.last_seen = course_.reckoned = place_of(pose);
+  rivals_.clear(pose);
+}
+
+void Identity::move(const Pose& pose) {
+  pose.warp();
+  course_ = {}, rivals_ = Rivals(settings_.rivals);
+  course_.last_seen = course_.reckoned = place_of(pose);
+}
+
+void Identity::visit_state(const StateVisitor& visit) {
+  course_.visit_state(visit), rivals_.visit_state(visit);
+  visit("usual", usual_), visit("first", first_), visit("last", last_), visit("learned", learned_);
+  visit("stirring", stirring_), visit("usual_stirring", usual_stirring_);
+  visit("deformation", deformation_), visit("upheaval", upheaval_);
+}
+
+}  // namespace lassotrack

@@ -1,0 +1,84 @@
+#include "tracking/observer.hpp"
+
+namespace lassotrack {
+
+Region read_around(const Frame& frame, const Detector& detector, const Outline& outline,
+                   const Pose& pose, int threads) {
+  return detector.window().read(frame, pose, CameraMotion::scene_around(outline.expected(pose)),
+                                threads);
+}
+
+Observer::Observer(const Frame& frame, const Parts& parts, const Pose& expected, const Pose& last,
+                   const Pose& first, Index lost_for, float shake, int threads)
+    : frame_(frame),
+      parts_(parts),
+      threads_(threads),
+      region_(std::make_shared<Region>(
+          read_around(frame, parts.detector, parts.outline, expected, threads))),
+      motion_(std::make_shared<Motion>(parts.camera.measure(
+          *region_, parts.outline.expected(expected), parts.outline.expected(last)))),
+      first_(first),
+      expectation_(parts.identity.expect(*motion_, expected, lost_for, parts.detector.youth(),
+                                         shake, first, region_->frame_size())) {}
+
+Observer::Observer(const Observer& other, const Parts& parts, const Expectation& expectation)
+    : frame_(other.frame_),
+      parts_(parts),
+      threads_(other.threads_),
+      region_(other.region_),
+      motion_(other.motion_),
+      first_(other.first_),
+      expectation_(expectation) {}
+
+Observer Observer::recalling(const Identity& identity, const Pose& pose, Index lost_for) const {
+  const Detector& earlier = parts_.earlier;
+  Expectation expected =
+      identity.expect(*motion_, pose, lost_for, earlier.youth(),
+                      expectation_.shake * float(pose.size()), first_, region_->frame_size());
+  const Point place =
+      expected.course.reckoned.transpose().cast<double>().max(0).min(region_->frame_size());
+  expected.pose = pose.at(place[0], place[1]);
+  return {
+      *this,
+      {earlier, earlier, parts_.verifier, parts_.camera, parts_.outline, identity, parts_.network},
+      expected};
+}
+
+std::vector<Candidate> Observer::look(const Pose& pose, Look look) const {
+  // A window of the search is only detected in, so it needs no more than itself.
+  return weigh(std::make_shared<Region>(
+                   look == Look::kAnywhere
+                       ? parts_.detector.window().read(frame_, pose, pose.box(), threads_)
+                       : read_around(frame_, parts_.detector, parts_.outline, pose, threads_)),
+               pose, look);
+}
+
+std::vector<Candidate> Observer::weigh(std::shared_ptr<const Region> region, const Pose& pose,
+                                       Look look) const {
+  const auto observation = std::make_shared<Observation>();
+  observation->region = region;
+  observation->view =
+      parts_.detector.detect(*region, pose, look, parts_.identity.deformation(), parts_.earlier);
+  const std::vector<Proposal>& proposals = observation->view.proposals;
+  if (parts_.verifier) {
+    std::vector<Pose> poses;
+    for (const Proposal& proposal : proposals) poses.push_back(proposal.pose);
+    observation->verdict = parts_.verifier->judge(*region, poses);
+  }
+  std::vector<Candidate> candidates;
+  for (size_t i = 0; i < proposals.size(); ++i) {
+    const auto margin =
+        parts_.verifier ? std::optional(observation->verdict.margins[i]) : std::nullopt;
+    const Sighting seen = parts_.identity.sight(*region, pose, look, proposals[i], margin);
+    const Row<float> evidence =
+        parts_.identity.evidence(expectation_, *motion_, seen, region->frame_size());
+    const float odds = parts_.network.apply(evidence)(0, 0);
+    candidates.push_back(
+        {seen, evidence, std::isfinite(odds) ? odds : -1e3f, observation, Index(i)});
+  }
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Candidate& a, const Candidate& b) { return a.odds > b.odds; });
+  return candidates;
+}
+
+}  // namespace lassotrack

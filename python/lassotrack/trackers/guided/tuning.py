@@ -1,0 +1,147 @@
+"""Every tuned constant of the default tracker that is not an option, with its unit and reason.
+
+A size is √(wh) of the target, a rate is the share of a running mean that one frame replaces, and
+odds are log odds from the identity network. A response or likeness is a share of what is usual for
+the target. `bench/accuracy.py --tune NAME=VALUE` tries another value. The networks were fitted with
+these values, so a large change needs `bench/fit.py` again.
+"""
+
+from dataclasses import dataclass
+
+from lassotrack.geometry.poses import Pose
+
+
+@dataclass(frozen=True)
+class ShapeAxis:
+    step: Pose  # between patches
+    patches: int
+    sigma: float  # steps: the label's width
+    centring: float  # the share of the patches' mean that is removed; the rest resists change
+    gain: float  # makes up for the peak's pull towards the middle
+    caution: float  # the power of the discount for a poor match
+    far_steps: float  # a reading of more steps than this is checked by a second look
+
+
+@dataclass
+class Tuning:
+    # The window.
+    least_side: float = 8  # px; a smaller box is followed with some of its surroundings
+    most_elongated: float = 25  # width over height, or the reverse; likewise for a mere line
+    least_margin: float = 1.6  # box sides that the window spans, so that a long box can move
+    worth_threads: float = 150  # px of size; only reading a larger target is worth sharing
+
+    # The detector.
+    first_penalty: float = 10  # of the first ADMM step, which is a ridge regression
+    second_penalty: float = 200  # of the second, which holds the filter to the box
+    solve_interval: int = 2  # frames; the mean changes too little in one to be worth solving
+    colour_weight: float = 0.85  # of the colours' probability, beside the response
+    centre_prior: float = 0.02  # per size²; of equal peaks, the nearer wins
+    peak_spacing: float = 2  # cells; nearer peaks are one
+    least_merit: float = 0.25  # of the best peak's; weaker ones are not worth verifying
+    off_centre: float = 0.27  # sizes; further out the taper bends a peak, so the window is moved
+    usual_rate: float = 0.05  # of the usual response and likeness
+    first_response: float = 0.75  # no later frame matches as well as the only one learned
+    first_likeness: float = 0.95  # likewise
+    # A young model cannot tell the target from the background in its box.
+    ageing: float = 0.025  # the share by which youth falls, from 1, each frame
+    young_fading: float = 0.5  # per radius²; so it trusts the box's middle more than its edge
+    young_rate: float = 2  # times the usual rate; and it learns this much faster
+
+    # The shape filters. A match is 1 for the very pattern that was learned.
+    shape_axes: tuple[ShapeAxis, ...] = (
+        ShapeAxis(
+            Pose(log_size=0.04), 11, sigma=0.85, centring=0.7, gain=1, caution=1, far_steps=1.2
+        ),
+        ShapeAxis(
+            Pose(log_aspect=0.1), 7, sigma=0.7, centring=0.9, gain=0.7, caution=2, far_steps=9
+        ),
+        ShapeAxis(Pose(angle=0.12), 7, sigma=0.7, centring=0.9, gain=1.4, caution=2, far_steps=0.8),
+    )
+    shape_patch: int = 26  # samples across a size
+    shape_penalty: float = 0.3  # of their ridge regression
+    good_match: float = 0.55  # a poorer reading is discounted, being mostly noise
+    rigid_match: float = 0.8  # gives a deformation of 0
+    deforming_match: float = 0.28  # gives a deformation of 1
+    turning: float = 0.03  # radians a frame; faster than this, the angle is read on every frame
+    upright: float = 0.03  # rate; a deforming target's angle means little, and would wander
+
+    # The verifier.
+    kept_samples: int = 60  # of each class
+    permanent_samples: int = 15  # of the target's, from the first frame, so it is never forgotten
+    first_steps: int = 200  # of gradient descent, on the first frame
+    jitter: float = 0.04  # sides: the spread of the first frame's samples of the target
+    nearest_background: float = 0.5  # sides; a nearer sample would be mostly the target
+    farthest_background: float = 1.6  # sides; the window ends soon after
+    later_weight: float = 0.4  # of a feature's margin, beside that of the feature before it
+
+    # The outline.
+    map_colour_rate: float = 0.08  # faster than the detector's, since edges need today's colours
+    map_patch_rate: float = 0.1  # likewise for the patch dictionary
+    map_mean_rate: float = 0.15  # of the maps' running means, which average the noise of motion
+    rigid_carry: float = 0.2  # the share of the offsets that the next frame's maps start from
+    deforming_carry: float = 0.6  # the same for a deforming target, whose filter is further off
+    smoothing: float = 0.5  # rate, of the edges' estimates; it halves their flicker
+    early_frames: int = 6  # the estimates of these show how this user draws boxes
+    steady_match: float = 0.69  # above this, the target begins to count as steady
+    steady_width: float = 0.08  # of match; by this much more, it is wholly so
+    steady_step: float = (
+        0.08  # sides; a steady target ignores smaller steps, and so stays sub-pixel
+    )
+    # Rates at which a wholly deforming target's filter is drawn after its box; times deformation².
+    position_feedback: float = 0.3
+    size_feedback: float = 0.2
+    aspect_feedback: float = 0.1
+    feedback_slack: float = 0.08  # sides; a smaller gap is noise, and would make the filter drift
+
+    # The course and the rivals.
+    velocity_rate: float = 0.15  # slow, so that a crossing does not bend the course
+    coasting: float = 0.97  # the share of its velocity that an unseen thing keeps each frame
+    habit_rate: float = 0.15  # of the usual appearance, from which a sudden fall stands out
+    least_resemblance: float = 0.25  # less, and a thing could never be taken for the target
+    followed_resemblance: float = 0.6  # more, and a rival outside the window is looked up again
+    rival_reach: float = 0.5  # sizes within which a thing is that rival
+    rival_drift: float = 0.02  # sizes by which that grows for each frame unseen
+    rival_match: float = 0.15  # the closeness, from 0 to 1, at which a sighting continues a rival
+    rival_memory: int = 60  # frames unseen, after which its place says nothing
+    crowding_decay: float = 0.01  # rate at which lookalikes are forgotten
+
+    # The decisions.
+    keep_odds: float = -1  # low, since most doubt is the target changing
+    regain_odds: float = 0  # to jump, or to end a loss, it must be likelier than not
+    switch_odds: float = 0.5  # the start of the nearest candidate, since a wrong switch is learned
+    guess_odds: float = -3  # a likelier candidate is a better guess than the course
+    jump: float = 0.7  # sizes from the expected place
+    reported_jump: float = 1.2  # sizes; a smaller jump of a held target is a quick step
+    sure_odds: float = 3  # from here the models learn at their full rates
+    least_trust: float = 0.2  # the share of those rates that is left at 2.4 odds less
+    learn_odds: float = 0  # the dictionaries remember long, so they learn only what is likely
+    lost_confidence: float = 0.49  # at most, so that a lost target is not visible
+
+    # The search.
+    search_odds: float = -0.5  # under this the whole frame is searched
+    patrol: int = 8  # frames between looks for rivals; each look costs a third of a frame
+    neighbourhood: float = 9  # sizes around the target that colour is searched in finely
+    blobs: int = 5  # places of the target's colours that take turns
+    sweep_overlap: float = 1.3  # sides that neighbouring windows share, so that one holds it whole
+    sweep_sizes: tuple[float, ...] = (1, 1.3, 1, 1 / 1.3)  # of the target, in successive sweeps
+
+    # The earlier models.
+    renew_odds: float = 1.5  # with less, the track is in doubt
+    doubted_response: float = 0.6  # and so it is, if the earlier detector responds less than this
+    agreed_response: float = 0.75  # if it responds more, the present one may replace it
+    youngest: int = 10  # frames; a younger copy would have learned the same occluder
+    oldest: int = 80  # frames of disagreement, after which the target is taken to have changed
+    doubted_patrol: int = 2  # frames between their looks while the track is in doubt
+    recall_look: float = 0.35  # a response of theirs that is worth a closer look
+    recalled_lead: float = 0.1  # of response, by which they must like it more than what is followed
+    recall_response: float = 0.4  # the least with which they may take over,
+    recall_odds: float = -0.3  # the least odds,
+    recall_lead: float = 0.5  # and the odds by which they must beat what is followed
+
+    # Corrections.
+    recognised: float = 0.5  # a response at which the box is learned as any frame is
+    near_correction_rate: float = 0.1  # otherwise; the target is probably partly hidden
+    far_correction_rate: float = 0.5  # and where the box was on something else altogether
+
+
+TUNING = Tuning()

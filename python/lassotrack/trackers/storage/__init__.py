@@ -1,0 +1,1 @@
+"""The saved tracker. docs/saving.md describes the file."""
