@@ -85,3 +85,22 @@ class SquareTracker:
         return Result(
             box=self.box, visible=found, confidence=0.9 * found, corners=box_corners(self.box)
         )
+
+
+def scripted(path):
+    """A tracker class for `numbered_image`s, which does as it is told.
+
+    `path(start, index)` gives the box on frame `index` of a track that began on `start`, which is
+    a frame and a box. It may add a confidence and a jump to the box's four numbers.
+    """
+
+    class ScriptedTracker(SquareTracker):
+        def init(self, frame, box):
+            self.start = number_of(frame), tuple(box)
+
+        def update(self, frame):
+            told = path(self.start, number_of(frame))
+            box, (confidence, jump) = told[:4], (*told[4:], *(0.9, 0.0)[len(told) - 4 :])
+            return Result(box, confidence >= 0.5, confidence, box_corners(box), jump)
+
+    return ScriptedTracker

@@ -9,7 +9,7 @@ from tqdm import tqdm
 from lassotrack.pipeline import Stretch, Summary, Tracking
 from lassotrack.pipeline.tracking import Progress
 
-_MAX_LISTED = 50
+_MAX_DOUBTS = 50
 # Without the counts: frames are passed more than once, so the total is not the video's length.
 _BAR = "{l_bar}{bar}| {elapsed}<{remaining}, {rate_fmt}"
 
@@ -39,22 +39,38 @@ def report(
     if sheet:
         lines.append(f"Sheet: {sheet}")
     lines += summary.notes
-    if summary.stretches:
-        lines.append("Lost or doubtful (add a keyframe where the box is wrong):")
-        longest = set(map(id, sorted(summary.stretches, key=len, reverse=True)[:_MAX_LISTED]))
-        lines += [_describe(stretch) for stretch in summary.stretches if id(stretch) in longest]
-        if shorter := len(summary.stretches) - len(longest):
-            lines.append(f"  and {shorter} shorter: see the confidence and visible columns")
-    else:
-        lines.append("No stretch was lost or doubtful.")
+    lines += _listed(summary.stretches)
     click.echo("\n".join(lines), err=True)
+
+
+def _listed(stretches: list[Stretch]) -> list[str]:
+    """Every jump and collapse, since no column shows them, among the first doubtful stretches."""
+    if not stretches:
+        return ["No stretch was lost or doubtful."]
+    lines, doubts = ["To check, most suspect first (add a keyframe where the box is wrong):"], 0
+    for stretch in stretches:
+        doubt = not (stretch.jump or stretch.other)
+        doubts += doubt
+        if not doubt or doubts <= _MAX_DOUBTS:
+            lines.append(f"  {_describe(stretch)}")
+    if doubts > _MAX_DOUBTS:
+        more = doubts - _MAX_DOUBTS
+        lines.append(f"  and {more} more lost or doubtful: see the confidence and visible columns")
+    return lines
 
 
 def _describe(stretch: Stretch) -> str:
     span = f"frames {stretch.first}-{stretch.last}" if len(stretch) > 1 else f"frame {stretch.last}"
+    if stretch.other:
+        return f"{stretch.id} and {stretch.other}: {span} with both boxes on one thing"
+    if stretch.jump_at is not None:
+        return (
+            f"{stretch.id}: {span} depend{'s' * (len(stretch) == 1)} on a jump of "
+            f"{stretch.jump:.0f} px between frames {stretch.jump_at - 1} and {stretch.jump_at}"
+        )
     if stretch.lost in (0, len(stretch)):
-        return f"  {stretch.id}: {span} {'lost' if stretch.lost else 'doubtful'}"
-    return f"  {stretch.id}: {span} doubtful, lost on {stretch.lost} of them"
+        return f"{stretch.id}: {span} {'lost' if stretch.lost else 'doubtful'}"
+    return f"{stretch.id}: {span} doubtful, lost on {stretch.lost} of them"
 
 
 def _count(number: int, noun: str) -> str:

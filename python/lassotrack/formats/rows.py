@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lassotrack.geometry import Box
-
-#: Under this confidence a visible object is doubtful.
-SURE = 0.7
+from lassotrack.trackers import SURE
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,10 @@ class Row:
     #: The row was given, not tracked.
     keyframe: bool = False
     label: str | None = None
+    #: The tracker's `Result.jump`, a leap from the frame that it saw before this one.
+    jump: float = 0.0
+    #: The row is from the backward track, or mostly so.
+    backward: bool = False
 
     @property
     def sure(self) -> bool:

@@ -3,7 +3,7 @@
 from lassotrack.base.checks import MAX_OBJECTS
 from lassotrack.formats.rows import Keyframe, Row
 from lassotrack.pipeline.recorder import Summary
-from lassotrack.pipeline.review import Stretch
+from lassotrack.pipeline.stretch import Stretch
 from lassotrack.pipeline.tracking import Tracking, track
 
 __all__ = [

@@ -1,6 +1,7 @@
 """Joining the two tracks between a pair of keyframes.
 
-A trail is an array with one row a frame: the box, its four corners, confidence and visibility.
+A trail is an array with one row a frame: the box, its four corners, confidence, visibility,
+the tracker's jump, and whether it was tracked backwards.
 """
 
 import numpy as np
@@ -11,7 +12,8 @@ from lassotrack.trackers import Result
 
 Trail = NDArray[np.float64]
 
-BOX, CORNERS, SHAPE, CONFIDENCE, VISIBLE, WIDTH = slice(4), slice(4, 12), slice(12), 12, 13, 14
+BOX, CORNERS, SHAPE = slice(4), slice(4, 12), slice(12)
+CONFIDENCE, VISIBLE, JUMP, BACKWARD, WIDTH = range(12, 17)
 
 _SAME_OBJECT_IOU = 0.3
 # A track's overlap with the keyframe it runs into: from "missed it" to "arrived".
@@ -22,12 +24,13 @@ _LUCKY_ARRIVAL = 0.1
 _BASE_RISK = 0.02
 
 
-def packed(result: Result) -> Trail:
-    return np.array([*result.box, *np.ravel(result.corners), result.confidence, result.visible])
+def packed(result: Result, backward: bool) -> Trail:
+    shape = *result.box, *np.ravel(result.corners)
+    return np.array([*shape, result.confidence, result.visible, result.jump, backward])
 
 
 def given(box: Box, visible: bool = True) -> Trail:
-    return np.array([*box, *box_corners(box).ravel(), visible, visible], np.float64)
+    return np.array([*box, *box_corners(box).ravel(), visible, visible, 0, 0], np.float64)
 
 
 def join(first: Box, forward: Trail, backward: Trail, last: Box) -> Trail:
@@ -45,7 +48,8 @@ def join(first: Box, forward: Trail, backward: Trail, last: Box) -> Trail:
     both_held = (forward[:, VISIBLE] > 0) & (backward[:, VISIBLE] > 0)
     along = np.linspace(0, 1, len(joined) + 2)[1:-1]
     share = (behind * along / (behind * along + ahead * (1 - along)))[:, None]
-    joined[agree & both_held] = (forward + share * (backward - forward))[agree & both_held]
+    blend = forward + share * (backward - forward)
+    joined[agree & both_held, :JUMP] = blend[agree & both_held, :JUMP]
 
     # Two tracks that each hold something different cannot both be right.
     disputed = both_held & ~agree

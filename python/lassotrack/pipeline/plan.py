@@ -55,6 +55,7 @@ class Plan:
         #: The boxes that lie outside the range.
         self.unused: list[Keyframe] = []
         self.spans: list[Span] = []
+        self._frames: dict[str, list[int]] = {}
         changes: Counter[int] = Counter()
         for keys in objects.values():
             self._add(self._in_range(keys), changes)
@@ -66,6 +67,12 @@ class Plan:
 
     def is_given(self, id: str, frame: int) -> bool:
         return id in self.keys.get(frame, ())
+
+    def next_key(self, id: str, frame: int) -> Keyframe | None:
+        """The object's first keyframe on or after `frame`."""
+        frames = self._frames[id]
+        place = bisect.bisect_left(frames, frame)
+        return self.keys[frames[place]][id] if place < len(frames) else None
 
     def present(self, frame: int) -> int:
         """How many objects are not gone."""
@@ -107,6 +114,7 @@ class Plan:
     def _add(self, keys: list[Keyframe], changes: Counter[int]) -> None:
         present, first = keys[0].visible, self.start
         changes[self.start] += present
+        self._frames[keys[0].id] = [key.frame for key in keys]
         for key in keys:
             self.keys.setdefault(key.frame, {})[key.id] = key
             if present and key.visible and key.frame > first:

@@ -9,8 +9,10 @@ from types import FrameType
 
 from lassotrack.formats.writer import Job
 from lassotrack.media import Source
+from lassotrack.pipeline.collapses import NextKey
 from lassotrack.pipeline.outputs import Output
-from lassotrack.pipeline.review import Review, Stretch
+from lassotrack.pipeline.review import Review
+from lassotrack.pipeline.stretch import Stretch
 from lassotrack.pipeline.sweeps import Step
 
 
@@ -20,8 +22,9 @@ class Summary:
 
     rows: int = 0
     frames: range = range(0)
+    #: Doubts, jumps and collapses, the most suspect first.
     stretches: list[Stretch] = field(default_factory=list)
-    #: The frames in a training set, and those left out because an object was not sure.
+    #: The frames in a training set, and those left out for a box that is not sure or on another.
     exported: int = 0
     left_out: int = 0
     #: What the user should know about the files, a sentence each.
@@ -31,10 +34,16 @@ class Summary:
 class Recorder:
     """Use as a context manager. An exception that leaves it gets a note of what was kept."""
 
-    def __init__(self, source: Source, main: Output | None, overlay: Output | None) -> None:
+    def __init__(
+        self,
+        source: Source,
+        main: Output | None,
+        overlay: Output | None,
+        next_key: NextKey | None = None,
+    ) -> None:
         self._source, self._overlay = source, overlay
         self._outputs = [output for output in (main, overlay) if output is not None]
-        self._review = Review()
+        self._review = Review(next_key)
         self._stop: BaseException | None = None
         self.summary = Summary()
         try:
@@ -45,6 +54,7 @@ class Recorder:
             raise
 
     def write(self, step: Step, job: Job) -> None:
+        step = step._replace(overlapping=self._review.add(step.rows))
         for output in list(self._outputs):
             try:
                 output.write(step, job)
@@ -59,7 +69,6 @@ class Recorder:
             summary.frames.start if summary.frames else step.index, step.index + 1
         )
         summary.rows += len(step.rows)
-        self._review.add(step.rows)
 
     def checkpoint(self) -> None:
         """Raise whatever has asked the run to stop. Called only between frames."""
@@ -94,7 +103,7 @@ class Recorder:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self.summary.stretches = self._review.stretches()
+        self.summary.stretches = self._review.finish()
         failure = error or self._stop
         unfinished = self._finish()
         failure = failure or unfinished

@@ -1,46 +1,49 @@
-"""The stretches of a track that deserve a look."""
+"""The stretches of a run that deserve a look."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from lassotrack.formats.rows import Row
+from lassotrack.pipeline.collapses import Collapses, NextKey
+from lassotrack.pipeline.jumps import Jumps
+from lassotrack.pipeline.stretch import Stretch
 
-# Stretches this few frames apart are one.
+# Doubtful stretches this few frames apart are one.
 _MAX_GAP = 5
 
 
-@dataclass
-class Stretch:
-    """Frames `first` to `last` of one object, on `lost` of which it was not visible."""
-
-    id: str
-    first: int
-    last: int
-    lost: int = 0
-
-    def __len__(self) -> int:
-        return self.last - self.first + 1
-
-
 class Review:
-    """Collects the frames that are not sure from rows in frame order, without keeping the rows."""
+    """Collects doubts, jumps and collapses from each frame's rows, without keeping the rows."""
 
-    def __init__(self) -> None:
-        self._stretches: dict[str, list[Stretch]] = {}
+    def __init__(self, next_key: NextKey | None = None) -> None:
+        self._doubts: list[Stretch] = []
         self._open: dict[str, Stretch] = {}
+        self._jumps: dict[str, Jumps] = {}
+        self._collapses = Collapses(next_key)
 
-    def add(self, rows: Iterable[Row]) -> None:
+    def add(self, rows: Sequence[Row]) -> bool:
+        """Returns whether two of the boxes lie on one another without having been given so."""
         for row in rows:
-            stretches = self._stretches.setdefault(row.id, [])
+            if row.id in self._jumps:
+                self._jumps[row.id].add(row)
+            else:
+                self._jumps[row.id] = Jumps(row)
             if row.gone:
                 self._open.pop(row.id, None)
             elif not row.sure:
-                stretch = self._open.get(row.id)
-                if stretch is None or row.frame - stretch.last > _MAX_GAP + 1:
-                    stretch = self._open[row.id] = Stretch(row.id, row.frame, row.frame)
-                    stretches.append(stretch)
-                stretch.last = row.frame
-                stretch.lost += not row.visible
+                self._doubt(row)
+        return self._collapses.add(rows)
 
-    def stretches(self) -> list[Stretch]:
-        return [stretch for stretches in self._stretches.values() for stretch in stretches]
+    def finish(self) -> list[Stretch]:
+        """All stretches, the most suspect first."""
+        jumps = [jump for each in self._jumps.values() for jump in each.finish()]
+        found = [*self._collapses.finish(), *jumps, *self._doubts]
+        return sorted(found, key=lambda stretch: (-stretch.suspicion, stretch.first))
+
+    def _doubt(self, row: Row) -> None:
+        stretch = self._open.get(row.id)
+        if stretch is None or row.frame - stretch.last > _MAX_GAP + 1:
+            stretch = self._open[row.id] = Stretch(row.id, row.frame, row.frame)
+            self._doubts.append(stretch)
+        stretch.last = row.frame
+        stretch.lost += not row.visible
+        stretch.suspicion += 1 - row.confidence

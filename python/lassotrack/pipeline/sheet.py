@@ -1,4 +1,4 @@
-"""The contact sheet: crops along each track and around its doubtful stretches, and whole frames."""
+"""The contact sheet: crops along each track and around its suspect stretches, and whole frames."""
 
 import errno
 import math
@@ -19,7 +19,7 @@ from lassotrack.media.raster import resized, save_image
 from lassotrack.media.source import Image, StrPath
 from lassotrack.pipeline.drawing import INK, LOST, WHITE, Painter, outline, paste
 from lassotrack.pipeline.lettering import Colour, caption
-from lassotrack.pipeline.review import Stretch
+from lassotrack.pipeline.stretch import Stretch
 from lassotrack.pipeline.views import ruled_view, view_size
 
 MAX_OBJECTS, MAX_VIEWS = 300, 24
@@ -74,12 +74,13 @@ class Sheet:
                 self._tracks[row.id].extend((row.frame, *row.box, state, row.confidence))
 
     def write(self, source: Source, frames: range, stretches: Sequence[Stretch]) -> None:
+        """The `stretches` that come first are the first to get room."""
         room = _COLUMNS * min(_MAX_LINES, _MAX_LINES_IN_ALL // len(self._tracks))
         titles, top = [], 0
         tiles: dict[int, list[tuple[int, int, _Track]]] = {}
         for name, values in self._tracks.items():
             track = np.asarray(values).reshape(-1, 7)
-            chosen = track[_chosen(track, [s for s in stretches if s.id == name], room)]
+            chosen = track[_chosen(track, [s for s in stretches if name in (s.id, s.other)], room)]
             titles.append((top, self._title(name, track)))
             for place, entry in enumerate(chosen):
                 line, column = divmod(place, _COLUMNS)
@@ -138,9 +139,25 @@ class Sheet:
         return f"{title}: frames {track[0, 0]:.0f} to {track[-1, 0]:.0f}, not sure on {unsure}"
 
 
+def _moments(stretch: Stretch) -> tuple[int, int, int]:
+    """The frames that show what happened: before it, at it, and after it."""
+    if stretch.jump_at is not None:
+        return stretch.jump_at - 1, stretch.jump_at, stretch.jump_at + _AFTER
+    return stretch.first - _BEFORE, (stretch.first + stretch.last) // 2, stretch.last + _AFTER
+
+
+def _view_of(stretch: Stretch) -> int:
+    """A frame on which a keyframe would mend the stretch."""
+    if stretch.jump_at is None:
+        return _moments(stretch)[1 if stretch.other else 2]
+    if stretch.jump_at > stretch.last:  # it was tracked backwards
+        return max(stretch.last - _AFTER, stretch.first)
+    return min(stretch.jump_at + _AFTER, stretch.last)
+
+
 def _views(frames: range, stretches: Sequence[Stretch]) -> list[int]:
-    """The last frame, where a swap has lasted to, and others just after the longest stretches."""
-    after = [min(s.last + _AFTER, frames[-1]) for s in sorted(stretches, key=len, reverse=True)]
+    """The last frame, where a swap has lasted to, and others for the first stretches."""
+    after = [min(_view_of(stretch), frames[-1]) for stretch in stretches]
     evenly = np.linspace(frames[0], frames[-1], 2 * _VIEWS).round().astype(int).tolist()
     chosen: list[int] = []
     for index in [frames[-1], *after, *evenly[1::2], *evenly[::2]]:
@@ -150,7 +167,7 @@ def _views(frames: range, stretches: Sequence[Stretch]) -> list[int]:
 
 
 def _chosen(track: _Track, stretches: list[Stretch], room: int) -> list[int]:
-    """Up to `room` places in the track: evenly spaced, and around the longest stretches."""
+    """Up to `room` places in the track: evenly spaced, and around the first stretches."""
     count, frames = len(track), track[:, 0]
     if count <= _COLUMNS:
         return list(range(count))
@@ -161,9 +178,8 @@ def _chosen(track: _Track, stretches: list[Stretch], room: int) -> list[int]:
     along = min(2 * _COLUMNS, room // 2)
     chosen = evenly(along)
     wanted = []
-    for stretch in sorted(stretches, key=len, reverse=True):
-        middle = (stretch.first + stretch.last) // 2
-        around = np.searchsorted(frames, (stretch.first - _BEFORE, middle, stretch.last + _AFTER))
+    for stretch in stretches:
+        around = np.searchsorted(frames, _moments(stretch))
         wanted.append(around.clip(0, count - 1).tolist())
     given = np.flatnonzero(track[:, 5] == _GIVEN).tolist()
     ends = [[place, place + 1] for place in np.flatnonzero(np.diff(frames) > 1).tolist()]

@@ -31,6 +31,8 @@ class Step(NamedTuple):
     frame: Frame | None
     #: False if a failed run lacks the row of an object that is not gone.
     complete: bool = True
+    #: Two boxes lie on one another, and were not given so. The recorder finds that out.
+    overlapping: bool = False
 
 
 class _Record:
@@ -174,7 +176,7 @@ class Sweeps:
         subject, updated = f"frame {frame.index}", False
         try:
             for id, result in group.update(frame.image).items():
-                states[str(id)] = join.packed(result)
+                states[str(id)] = join.packed(result, backward=direction < 0)
             for name, key in keys.items():
                 states[name] = join.given(self._box(name, frame.index), key.visible)
             updated = True
@@ -252,6 +254,8 @@ class Sweeps:
                 state[join.CORNERS].reshape(4, 2).copy(),
                 self._plan.is_given(name, index),
                 self._plan.labels.get(name),
+                float(state[join.JUMP]),
+                bool(state[join.BACKWARD]),
             )
             for name, state in sorted(states.items(), key=lambda item: self._places[item[0]])
         ]

@@ -132,8 +132,9 @@ class Tracking(Iterator[Row]):
 
         `format` is "csv", "jsonl", "mot" or "cvat", by default the one that the extension names,
         or "yolo" or "coco" for a training set in the folder `output`. That leaves out the frames
-        on which an object is not sure, unless `keep_doubtful`. With `every`, `output` takes only
-        each nth frame from `start`. `sheet_at` chooses the frames that the sheet shows whole.
+        on which an object is not sure or two boxes lie on one another, unless `keep_doubtful`.
+        With `every`, `output` takes only each nth frame from `start`. `sheet_at` chooses the frames
+        that the sheet shows whole.
 
         No file may be an input or one of `protect`. If the run fails, what was done is kept
         without replacing an earlier result, and a note on the exception says where.
@@ -154,7 +155,7 @@ class Tracking(Iterator[Row]):
         if isinstance(main, TrainingSet):
             main.check([*inputs, *files])
 
-        recorder = Recorder(source, main, video)
+        recorder = Recorder(source, main, video, plan.next_key)
         self.close()
         with_frames = any(each.needs_frames for each in (main, video) if each)
         sweeps = self._sweeps(with_frames, recorder.checkpoint)

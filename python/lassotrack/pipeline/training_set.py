@@ -41,9 +41,9 @@ class TrainingSet(Output):
         self._name, self._folder = Path(target), Path(os.path.realpath(target))
         self._kind, self._every, self._keep_doubtful = SET_FORMATS[format], every, keep_doubtful
         self.paths = []
-        #: Frames that were due, but on which an object is lost or doubtful.
+        #: Frames that were due, but on which an object is not sure or two boxes coincide.
         self.left_out = 0
-        self._doubtful = 0
+        self._doubtful = self._overlapping = 0
         self._display = Display()
         self._annotations: Annotations | None = None
         self._made: list[Path] = []
@@ -82,7 +82,8 @@ class TrainingSet(Output):
         if step.index not in self._every or step.frame is None:
             return
         sure = step.complete and all(row.sure or row.gone for row in step.rows)
-        if not (sure or self._keep_doubtful):
+        if (step.overlapping or not sure) and not self._keep_doubtful:
+            self._overlapping += sure
             self.left_out += 1
             return
         path = self._working / IMAGES / f"{stem(step.index)}.jpg"
@@ -96,6 +97,7 @@ class TrainingSet(Output):
             raise
         self.count += 1
         self._doubtful += not sure
+        self._overlapping += step.overlapping
 
     def finish(self, length: int | None) -> None:
         if self._annotations is not None:
@@ -138,9 +140,13 @@ class TrainingSet(Output):
 
     def notes(self) -> list[str]:
         if self._keep_doubtful:
-            note = f"{self._doubtful} of them with a doubtful box or without that of a lost object."
+            note = f"{self._doubtful} of them with a doubtful box or without that of a lost object"
+            more = f", and {self._overlapping} with two boxes on one another"
         else:
-            note = f"{self.left_out} left out, on which an object is lost or doubtful."
+            unsure = self.left_out - self._overlapping
+            note = f"{unsure} left out, on which an object is lost or doubtful"
+            more = f", and {self._overlapping} on which two boxes lie on one another"
+        note += f"{more}." if self._overlapping else "."
         plural = "s" * (self.count != 1)
         numbering = self._annotations.notes() if self._annotations else []
         return [f"Training set: {self.count} frame{plural}; {note}", *numbering]
