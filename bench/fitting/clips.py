@@ -16,13 +16,12 @@ def variants(clip: Clip, other: Clip, random: np.random.Generator) -> Iterator[C
     """Parts of a clip, backwards, at lower frame rates and with mishaps; and some drawn scenes."""
     for length in (90, 60, 40):
         yield _restyled(_part(clip, length, random), random)
-    part = _part(clip, 80, random)
-    count = len(part.truth)
-    start = int(random.integers(2, count // 2))
-    frames = range(start, start + int(random.integers(3, count // 2)))
-    yield (
-        painted_out(part, frames) if random.random() < 0.7 else cut_away(part, frames, other.frames)
-    )
+    for cut in (False, True) if random.random() < 0.35 else (False,):
+        part = _part(clip, 60 if cut else 120, random)
+        count = len(part.truth)
+        start = int(random.integers(2, count // 3))
+        frames = range(start, start + int(random.integers(3, 0.6 * count)))
+        yield cut_away(part, frames, other.frames) if cut else painted_out(part, frames)
     yield _crossed(_part(clip, 50, random), random)
     for _ in range(4):
         yield drawn_clip(random, clip.frames[random.integers(len(clip.frames))], 40)

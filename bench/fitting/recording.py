@@ -61,6 +61,7 @@ class Recorder(GuidedTracker):
     def run(self, clip: Clip, restarts: bool) -> Doubles:
         """Returns each frame's box and confidence."""
         self._edge_share = _EDGE_EXAMPLES * (1 if restarts else 2) / len(clip.truth)
+        self._real = clip.name != "drawn"
         self._weight = min(1, 100 / len(clip.truth))
         self._wandering = self.random.uniform(0.01, 0.045) * (
             restarts and self.random.random() < 0.4
@@ -152,7 +153,7 @@ class Recorder(GuidedTracker):
                 fit=np.float32(overlap),
             )
         fit = super()._fit(outline, region, motion, pose, before, cues, trust)
-        if not self._wandering and iou(fit.rest, self._truth) > 0.15:
+        if self._real and not self._wandering and iou(fit.rest, self._truth) > 0.15:
             self._add(
                 gates=fit.gate_inputs,
                 offsets=edges_between(fit.rest, self._truth),

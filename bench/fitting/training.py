@@ -67,7 +67,8 @@ def fit_edges(examples: Examples, steps: int) -> Weights:
 
 def fit_gate(examples: Examples, steps: int) -> Weights:
     """Maximises the overlap. The examples come from edge networks that had not seen their video, so
-    the gate learns how far those can really be trusted."""
+    the gate learns how far those can really be trusted. Drawn scenes would flatter them, and are
+    left out."""
     inputs, truth, weights = _tensors(examples, "gates", "offsets", "gate_weight")
     network, batches = Perceptron(_GATE_INPUTS, 2), _batches(weights, steps, 256)
 

@@ -90,8 +90,9 @@ Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
   const Pose& pose = seen.proposal.pose;
   const Course& course = expected.course;
   const Appearance change = seen.appearance - usual_;
-  const float surprise = distance(pose, place_of(expected.pose)),
-              off_course = distance(pose, course.reckoned);
+  // Nothing is known of the target's speed before its first step, so that may be a long one.
+  const auto from = [&](const Place& place) { return distance(pose, place) / (course.steps < 1 ? 5.f : 1.f); };
+  const float surprise = from(place_of(expected.pose)), off_course = from(course.reckoned);
   const float leeway = 0.1f + expected.shake, usual_surprise = std::abs(course.surprise);
   const auto in_frame = [&](const Pose& at) {
     return std::min(share_in_frame(at, frame_size) / expected.first_share, 1.f);
@@ -105,7 +106,7 @@ Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
       float(seen.look == Look::kAnywhere), seen.offset,
       // Where it is,
       log1p(5 * surprise), log1p(surprise / leeway), log1p(5 * off_course),
-      log1p(off_course / (0.1f + usual_surprise)), log1p(5 * distance(pose, course.last_seen)),
+      log1p(off_course / (0.1f + usual_surprise)), log1p(5 * from(course.last_seen)),
       4 * motion.stirring(pose) - 2, 2 * expected.rivals.claim(pose), in_frame(pose),
       // and what all sightings of the frame share.
       float(expected.lost_for > 0), log1p(float(std::min<Index>(expected.lost_for, 200))) / 3,

@@ -11,7 +11,7 @@ from lassotrack._native import Candidate, Look, Observer
 from lassotrack.base.checks import check_integer
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.guided.models import Models
-from lassotrack.trackers.guided.presence import Decision, State
+from lassotrack.trackers.guided.presence import Decision, Presence, State
 from lassotrack.trackers.guided.search import Search, centred
 from lassotrack.trackers.guided.tuning import TUNING
 
@@ -67,6 +67,11 @@ class Memory:
         ):
             return None
         return other
+
+    def go_back(self, models: Models, presence: Presence) -> None:
+        """Take up the second hypothesis, and drop what the detector has learned since."""
+        models.detector, models.identity = models.earlier.copy(), models.earlier_identity.copy()
+        presence.lost_for = self.doubted_for
 
     def is_sure(self, decision: Decision[Candidate], others: list[Candidate]) -> bool:
         """Whether the earlier detector agrees, or has disagreed for so long that the target

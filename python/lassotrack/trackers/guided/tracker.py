@@ -60,38 +60,31 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         observer = self._predict(state, track, frame)
         candidates = self._detect(state, observer, frame)
         decision = self._decide(policy, observer, candidates)
-        held, recall = policy.presence.state is State.HELD, memory.observer(observer, models)
-        origin = observer.expected if held else observer.last_seen
-        if recall and (recalled := self._reconsider(state, recall, frame, decision, candidates)):
+        recall = memory.observer(observer, models)
+        recalled = recall and self._reconsider(state, recall, frame, decision, candidates)
+        jump = _reported_jump(policy.presence, observer, decision, recalled)
+        if recall and recalled:
             observer, candidates, decision = recall, [], Decision(State.HELD, recalled, jump=True)
-            models.detector, models.identity = models.earlier.copy(), models.earlier_identity.copy()
-            policy.presence.lost_for = memory.doubted_for
+            memory.go_back(models, policy.presence)
 
-        best, pose = decision.best, decision.best.pose
         if decision.state is State.HELD:
+            pose = decision.best.pose
             others = [other for other in candidates if pose.apart(other.pose)]
-            leap, least = (
-                origin.distance(pose),
-                TUNING.reported_jump if held and candidates else TUNING.jump,
-            )
-            jump = leap * origin.size if leap > least else 0.0
             fit = self._hold(state, track, observer, decision, others)
         else:
-            others, jump, fit = candidates, 0.0, None
-            self._coast(state, track, observer, best)
+            others, fit = candidates, None
+            self._coast(state, track, observer, decision.best)
         policy.presence.enter(decision.state)
         sure = memory.is_sure(decision, others)
         models.identity.see_others(others, beside_target=sure)
-        if self.options.memory:
-            memory.renew(models, policy.pose, decision) if sure else memory.doubt(
-                models, recall or observer
-            )
+        if sure and self.options.memory:
+            memory.renew(models, policy.pose, decision)
+        elif self.options.memory:
+            memory.doubt(models, recall or observer)
 
         track.pose = models.outline.enclosed(policy.pose + policy.inset)
-        confidence = self._believe(
-            policy, frame_evidence(decision, others, fit, memory.doubted_for)
-        )
-        confidence = confidence if fit else min(confidence, TUNING.lost_confidence)
+        evidence = frame_evidence(decision, others, fit, memory.doubted_for)
+        confidence = min(self._believe(policy, evidence), 1 if fit else TUNING.lost_confidence)
         return Result.at(track.pose, confidence, visible=confidence >= 0.5, jump=jump)
 
     def _predict(self, state: GuidedState, track: Track, frame: Frame) -> Observer:
@@ -161,9 +154,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         """Move to the target, fit its box, and learn it."""
         models, policy, (_, target, jump) = state.models, state.policy, decision
         trust = min(max(1 + (target.odds - TUNING.sure_odds) / 3, TUNING.least_trust), 1)
-        if (
-            models.verifier and target.odds > TUNING.learn_odds
-        ):  # first, since a feature of the user's own may raise
+        # The verifier learns first, since a feature of the user's own may raise.
+        if models.verifier and target.odds > TUNING.learn_odds:
             seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
             target.teach_verifier(models.verifier, others, seed)
         target.teach_detector(models.detector, trust)
@@ -176,22 +168,19 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         if jump:
             motion = models.camera.measure(region, outline.expected(pose), outline.expected(before))
         models.camera.advance(motion)
-        cues = (
-            models.identity.deformation,
-            match,
-            target.response,
-            target.likeness,
-            target.core,
-            change.log_size,
-        )
-        fit = self._fit(
-            outline, region, motion, pose + policy.inset, before + policy.inset, cues, trust
-        )
+        seen = target.response, target.likeness, target.core
+        cues, inset = (models.identity.deformation, match, *seen, change.log_size), policy.inset
+        fit = self._fit(outline, region, motion, pose + inset, before + inset, cues, trust)
 
-        if policy.presence.state is State.LOST:
+        lost_for = policy.presence.lost_for
+        if jump and lost_for <= TUNING.short_loss:
+            track.momentum.leap(
+                (pose - observer.last_seen if lost_for else pose - before) * (1 / (lost_for + 1))
+            )
+        elif jump or lost_for:
             track.momentum.fade()
         else:
-            (track.momentum.leap if jump else track.momentum.record)(pose - before)
+            track.momentum.record(pose - before)
         policy.pose = self._confined(pose + fit.feedback, track)
         return fit
 
@@ -254,3 +243,19 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     def _confined(self, pose: Pose, track: Track) -> Pose:
         low, high = limits(track.first_pose, self.frame_size, max(pose.width, pose.height) / 2)
         return Pose(*map(min, map(max, pose.values, low), high))
+
+
+def _reported_jump(
+    presence: Presence,
+    observer: Observer,
+    decision: Decision[Candidate],
+    recalled: Candidate | None,
+) -> float:
+    """By how many pixels the box leaves its track in this frame, or 0 if that is only a step."""
+    if not recalled and decision.state is State.LOST:
+        return 0.0
+    held = presence.state is State.HELD
+    origin = observer.expected if held else observer.last_seen
+    leap = origin.distance((recalled or decision.best).pose)
+    least = TUNING.reported_jump if held and not recalled else TUNING.jump
+    return leap * origin.size if leap > least else 0.0

@@ -106,11 +106,12 @@ class Tuning:
     crowding_decay: float = 0.01  # rate at which lookalikes are forgotten
 
     # The decisions.
-    keep_odds: float = -1  # low, since most doubt is the target changing
-    regain_odds: float = 0  # to jump, or to end a loss, it must be likelier than not
+    keep_odds: float = -0.6  # low, since most doubt is the target changing
+    regain_odds: float = 0.2  # to jump, or to end a loss, it must be likelier than not
     switch_odds: float = 0.5  # the start of the nearest candidate, since a wrong switch is learned
     guess_odds: float = -3  # a likelier candidate is a better guess than the course
     jump: float = 0.7  # sizes from the expected place
+    short_loss: int = 3  # frames; a jump within so few shows how fast the target now moves
     reported_jump: float = 1.2  # sizes; a smaller jump of a held target is a quick step
     sure_odds: float = 3  # from here the models learn at their full rates
     least_trust: float = 0.2  # the share of those rates that is left at 2.4 odds less
@@ -123,7 +124,7 @@ class Tuning:
     neighbourhood: float = 9  # sizes around the target that colour is searched in finely
     blobs: int = 5  # places of the target's colours that take turns
     sweep_overlap: float = 1.3  # sides that neighbouring windows share, so that one holds it whole
-    sweep_sizes: tuple[float, ...] = (1, 1.3, 1, 1 / 1.3)  # of the target, in successive sweeps
+    sweep_sizes: tuple[float, ...] = (1, 1.4, 1 / 1.4)  # of the target, in successive sweeps
 
     # The earlier models.
     renew_odds: float = 1.5  # with less, the track is in doubt
