@@ -9,7 +9,7 @@
 namespace lassotrack {
 namespace {
 
-constexpr Index kMargin = kHscSide / 2;
+constexpr Index kHscMargin = kHscSide / 2;
 constexpr double kMaxRegionSide = 1024;  // samples; beyond it the region is coded more coarsely
 constexpr float kFlat = 1e-3f;  // a cell with less mean magnitude than this is not amplified
 
@@ -26,8 +26,8 @@ CodeMap code_region(const Region& region, const Bounds& bounds, const Pose& refe
                          .step(settings.size, settings.size)
                          .max((bounds.high - bounds.low) / kMaxRegionSide);
   const Grid grid = Grid::covering(bounds, Point(0.5, 0.5), step);
-  const Point counts(grid.x.count, grid.y.count), sides = (counts + 2 * kMargin) * step;
-  Matrix<float> image(grid.y.count + 2 * kMargin, grid.x.count + 2 * kMargin);
+  const Point counts(grid.x.count, grid.y.count), sides = (counts + 2 * kHscMargin) * step;
+  Matrix<float> image(grid.y.count + 2 * kHscMargin, grid.x.count + 2 * kHscMargin);
   region.cut({grid.origin() + (counts - 1) / 2 * step, {sides[0], 0}, {0, sides[1]}},
              {1, image.rows(), image.cols()}, image.data());
   const Matrix<float> patches = pixel_patches(in(image));
@@ -96,7 +96,7 @@ float pool_codes(const CodeMap& map, const Warp& warp, int cells, double growth,
 Matrix<float> pixel_patches(MatrixIn<float> image) {
   require(std::min(image.rows(), image.cols()) >= kHscSide, "an image of ", image.cols(), "x",
           image.rows(), " is smaller than a patch");
-  const Index height = image.rows() - 2 * kMargin, width = image.cols() - 2 * kMargin;
+  const Index height = image.rows() - 2 * kHscMargin, width = image.cols() - 2 * kHscMargin;
   Matrix<float> patches(height * width, kHscSide * kHscSide);
   using Patch = Eigen::Matrix<float, kHscSide, kHscSide, Eigen::RowMajor>;
   Row<float> columns;
