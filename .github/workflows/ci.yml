@@ -20,4 +20,5 @@ jobs:
           python-version: |
             3.14
             3.11
-      - run: .ci/run
+      # Every stage but aarch64, which needs Debian. wheels.yml tests on real Arm machines.
+      - run: .ci/run lint pool microbenchmarks sanitizers clang generic tests readers floors newest

@@ -45,7 +45,7 @@ class Dirichlet {
 // The top of the parabola through three values one apart, no further out than they are.
 double vertex(double before, double at, double after) {
   const double bend = 2 * at - before - after;
-  if (!(bend > 0)) return after > before ? 1 : after < before ? -1 : 0;
+  if (!(bend > 0 && std::isfinite(bend))) return after > before ? 1 : after < before ? -1 : 0;
   return std::clamp((after - before) / (2 * bend), -1.0, 1.0);
 }
 

@@ -17,14 +17,15 @@ struct Run {
   alignas(32) float right[kLength + kSpare], below[kLength + kSpare];
   int count = 0;
 
-  // Appends `length` samples on a line, and writes a few more, which are valid too.
+  // Appends `length` samples on a line, and writes a few more, which are valid too. A NaN
+  // falls on the first sample.
   void locate(float x0, float y0, float dx, float dy, int length, int columns, int lines) {
     for (int block = 0; block < length; block += kSpare) {
       const int to = count + block;
       for (int i = 0; i < kSpare; ++i) {
         const auto along = float(block + i);
-        const float x = std::min(std::max(x0 + along * dx, 0.f), float(columns - 1));
-        const float y = std::min(std::max(y0 + along * dy, 0.f), float(lines - 1));
+        const float x = std::min(std::max(0.f, x0 + along * dx), float(columns - 1));
+        const float y = std::min(std::max(0.f, y0 + along * dy), float(lines - 1));
         const int column = std::min(int(x), columns - 2), line = std::min(int(y), lines - 2);
         offsets[to + i] = line * columns + column;
         right[to + i] = x - float(column);
@@ -100,7 +101,7 @@ void interpolate_upright(const float* samples, Index columns, Index lines, const
   for (int i = 0; i < width; ++i) run.offsets[i] = depth * (run.offsets[i] - int(first));
   for (Index row = 0; row < shape.height; ++row, patch += width) {
     const float y =
-        std::min(std::max(float(corner[1] + double(row) * step[1]), 0.f), float(lines - 1));
+        std::min(std::max(0.f, float(corner[1] + double(row) * step[1])), float(lines - 1));
     const Index top = std::min(Index(y), lines - 2);
     const RowIn<float> upper(samples + depth * (top * columns + first), count),
         lower(upper.data() + depth * columns, count);

@@ -91,7 +91,9 @@ Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
   const Course& course = expected.course;
   const Appearance change = seen.appearance - usual_;
   // Nothing is known of the target's speed before its first step, so that may be a long one.
-  const auto from = [&](const Place& place) { return distance(pose, place) / (course.steps < 1 ? 5.f : 1.f); };
+  const auto from = [&](const Place& place) {
+    return distance(pose, place) / (course.steps < 1 ? 5.f : 1.f);
+  };
   const float surprise = from(place_of(expected.pose)), off_course = from(course.reckoned);
   const float leeway = 0.1f + expected.shake, usual_surprise = std::abs(course.surprise);
   const auto in_frame = [&](const Pose& at) {

@@ -102,7 +102,7 @@ class Tuning:
     rival_reach: float = 0.5  # sizes within which a thing is that rival
     rival_drift: float = 0.02  # sizes by which that grows for each frame unseen
     rival_match: float = 0.15  # the closeness, from 0 to 1, at which a sighting continues a rival
-    rival_memory: int = 60  # frames unseen, after which its place says nothing
+    rival_memory: int = 120  # frames unseen, after which its place says nothing
     crowding_decay: float = 0.01  # rate at which lookalikes are forgotten
 
     # The decisions.
