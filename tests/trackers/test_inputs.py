@@ -123,6 +123,14 @@ def test_a_refused_frame_leaves_the_tracker_as_it_was(method, clip):
     assert found == follow(lassotrack.create(method), frames, truth[0])
 
 
+def test_nan_far_from_the_target_does_not_matter(method):
+    scene, truth = Scene(size=(640, 240)), drifting(20)
+    frames = [scene.draw(box) / 255 for box in truth]
+    for frame in frames:
+        frame[:, 300:] = np.nan
+    assert iou(follow(lassotrack.create(method), frames, truth[0])[-1].box, truth[-1]) > 0.7
+
+
 def test_init_again_is_a_fresh_start(method, clip):
     frames, truth = clip
     tracker = lassotrack.create(method)

@@ -1,5 +1,6 @@
 """The default tracker's frame loop: predict, detect and verify, search, decide, fit and learn."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -103,26 +104,19 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         )
 
     def _detect(self, state: GuidedState, observer: Observer, frame: Frame) -> list[Candidate]:
-        candidates = centred(observer, observer.near())
-        places = self._places(state, observer, frame, candidates[0])
-        return searched(observer, places, candidates) if places else candidates
-
-    def _places(
-        self, state: GuidedState, observer: Observer, frame: Frame, nearby: Candidate
-    ) -> list[Pose]:
-        """Several windows if the target is in doubt; otherwise one now and then, for its rivals."""
-        policy, count = state.policy, self.options.search_windows
-        turn, waiting = divmod(self.updates, TUNING.patrol)
-        if not count or (
-            nearby.odds >= TUNING.search_odds and (waiting or policy.memory.doubted_for)
-        ):
-            return []
+        """Look where the target is expected. If it is in doubt, search in several more windows;
+        otherwise look in one now and then, to know its rivals."""
+        candidates, policy = centred(observer, observer.near()), state.policy
+        nearby, count = candidates[0], self.options.search_windows
         search = Search(observer, state.models.detector, frame, self.options.colour)
-        if nearby.odds < TUNING.search_odds:
-            return search.for_target(
-                policy.presence.lost_for or self.updates % 4, count, policy.pose
-            )
-        return search.for_rivals(turn + 1, nearby.pose)
+        if count and nearby.odds < TUNING.search_odds:
+            turn = policy.presence.lost_for or self.updates % 4
+            return searched(observer, search.for_target(turn, count, policy.pose), candidates)
+        turn, waiting = divmod(self.updates, TUNING.patrol)
+        if count and not waiting and not policy.memory.doubted_for:
+            with suppress(ValueError):  # NaN far from a target that is held is no reason to stop
+                return searched(observer, search.for_rivals(turn + 1, nearby.pose), candidates)
+        return candidates
 
     def _decide(
         self, policy: Policy, observer: Observer, candidates: list[Candidate]
