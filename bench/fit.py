@@ -29,6 +29,7 @@ from fitting.recording import Examples, Recorder
 from fitting.training import Weights
 from footage import FOLDS, folds_of, read_clip, sequence_folders
 from lassotrack.trackers.guided.fitted import Fitted
+from lassotrack.trackers.guided.tuning import TUNING
 
 SHIPPED = Path(__file__).parents[1] / "python/lassotrack/trackers/guided/fitted.npz"
 MOST_NUMBERS, LONGEST = 20_000, 500
@@ -46,6 +47,8 @@ def record(
 ) -> None:
     """Save the examples of one sequence. `others` are of its fold, and lend frames to cut to."""
     cv2.setNumThreads(1)
+    # The identity network is fitted on its own mistakes, without the rules that guard it.
+    TUNING.unmistakable_odds, TUNING.collapse_odds = -1e3, 0
     random = np.random.default_rng([args.seed, turn, *folder.name.encode()])
     clip, other = (
         read_clip(each, most, args.cache)

@@ -120,7 +120,7 @@ void camera_motion(State& state) {
   CameraMotion camera;
   camera.advance(still_motion(region_of(panned(0, 0))));
   const Region region = region_of(panned(23, 9));
-  Point back;
+  Point back = Point::Zero();
   for (auto _ : state) back = camera.measure(region, kTarget.box(), kTarget.box()).back({320, 240});
   report(state, {"a known pan, in pixels", (back - Point(343, 249)).matrix().norm(), 0.3});
 }
@@ -161,7 +161,8 @@ void edge_network(State& state) {
 void identity(State& state) {
   const Region region = region_of(panned(0, 0));
   const Motion motion = still_motion(region);
-  Identity known({{0.5f, 0.02f, 60, 0.15f, 0.25f, 0.01f, 0.97f, 0.15f}, true, 0.15f, 0.75f, 0.35f});
+  Identity known(
+      {{0.5f, 0.02f, 60, 0.15f, 0.25f, 0.01f, 0.97f, 0.15f}, true, 0.15f, 0.75f, 0.35f, 2, 3});
   known.place(region, kTarget, true);
   Row<float> evidence;
   for (auto _ : state) {

@@ -18,7 +18,9 @@ Identity make_identity(const py::object& options, const py::object& tuning) {
                    .colour = settings_of(options)("colour"),
                    .habit_rate = tuned("habit_rate"),
                    .rigid_match = tuned("rigid_match"),
-                   .deforming_match = tuned("deforming_match")});
+                   .deforming_match = tuned("deforming_match"),
+                   .unmistakable_odds = tuned("unmistakable_odds"),
+                   .collapse_odds = tuned("collapse_odds")});
 }
 
 // Keeps alive what the observer refers to.
@@ -98,6 +100,7 @@ void bind_observer(py::module_& module) {
       .def_property_readonly("response", appearance<kResponse>)
       .def_property_readonly("recalled_response", appearance<kRecalledResponse>)
       .def_property_readonly("likeness", appearance<kLikeness>)
+      .def_property_readonly("first_look", appearance<kFirstLook>)
       .def_property_readonly("core", appearance<kCore>)
       .def(
           "teach_detector",

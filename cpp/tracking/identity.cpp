@@ -122,6 +122,26 @@ Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
   return values = values.cwiseMax(-8).cwiseMin(8);
 }
 
+float Identity::guarded(float odds, const Expectation& expected, const Sighting& seen) const {
+  const auto ramp = [](float value, float low, float high) {
+    return std::clamp((value - low) / (high - low), 0.f, 1.f);
+  };
+  const Pose& pose = seen.proposal.pose;
+  const float response = seen.appearance[kResponse], continuity = seen.appearance[kContinuity];
+  if (expected.lost_for > 0 || distance(pose, place_of(expected.pose)) > 1) {
+    const float alike = ramp(std::max(continuity, seen.appearance[kFirstLook]), 0.75f, 0.9f) *
+                        ramp(response, 0.6f, 0.8f);
+    const float crowded = ramp(expected.rivals.crowding(), 0.4f, 0.7f) *
+                          ramp(distance(pose, expected.course.reckoned), 1, 2.5f);
+    odds += alike * std::max(settings_.unmistakable_odds -
+                                 6 * (crowded + expected.rivals.claim(pose)) - odds,
+                             0.f);
+  }
+  const float rigidity = 1 - deformation();
+  return odds - settings_.collapse_odds * rigidity * rigidity * ramp(response, 0.65f, 0.35f) *
+                    ramp(continuity, 0.7f, 0.5f);
+}
+
 void Identity::hold(const Expectation& expected, const Motion& motion, const Sighting& seen,
                     const Pose& pose, float match, bool jump) {
   lose(expected);

@@ -58,7 +58,7 @@ struct Sighting {
 struct IdentitySettings {
   RivalSettings rivals;
   bool colour;
-  float habit_rate, rigid_match, deforming_match;
+  float habit_rate, rigid_match, deforming_match, unmistakable_odds, collapse_odds;
 };
 
 class Identity {
@@ -81,6 +81,11 @@ class Identity {
 
   Row<float> evidence(const Expectation& expected, const Motion& motion, const Sighting& seen,
                       const Point& frame_size) const;
+
+  // The network's log odds, held to two rules for the plain cases that real video has too few of.
+  // The very pattern of the target is the target wherever it turns up, unless it has lookalikes.
+  // And a target that has always kept its form does not lose it from one frame to the next.
+  float guarded(float odds, const Expectation& expected, const Sighting& seen) const;
 
   // Ends a frame in which the target is `seen`, and then moved to `pose` with this match of its
   // shape.

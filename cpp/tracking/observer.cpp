@@ -72,7 +72,8 @@ std::vector<Candidate> Observer::weigh(std::shared_ptr<const Region> region, con
     const Sighting seen = parts_.identity.sight(*region, pose, look, proposals[i], margin);
     const Row<float> evidence =
         parts_.identity.evidence(expectation_, *motion_, seen, region->frame_size());
-    const float odds = parts_.network.apply(evidence)(0, 0);
+    const float odds =
+        parts_.identity.guarded(parts_.network.apply(evidence)(0, 0), expectation_, seen);
     candidates.push_back(
         {seen, evidence, std::isfinite(odds) ? odds : -1e3f, observation, Index(i)});
   }

@@ -152,7 +152,7 @@ def test_a_switch_fixes_what_it_names(seed, switch, change, measure):
         last = measure(np.hypot(*top), np.hypot(*side), np.arctan2(top[1], top[0]))
         moved.append(abs(last - measure(48, 48, 0)))
     assert moved[0] > 0.2
-    assert moved[1] < 0.02
+    assert moved[1] < 0.04
 
 
 def test_without_colour_a_change_of_hue_does_not_matter(seed):

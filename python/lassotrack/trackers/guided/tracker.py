@@ -86,6 +86,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         track.pose = models.outline.enclosed(policy.pose + policy.inset)
         evidence = frame_evidence(decision, others, fit, memory.doubted_for)
         confidence = min(self._believe(policy, evidence), 1 if fit else TUNING.lost_confidence)
+        if sure and decision.best.first_look > TUNING.plain_look:
+            confidence = max(confidence, TUNING.plain_confidence)
         return Result.at(track.pose, confidence, visible=confidence >= 0.5, jump=jump)
 
     def _predict(self, state: GuidedState, track: Track, frame: Frame) -> Observer:
@@ -201,7 +203,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             given.x - shown.x, given.y - shown.y, given.log_size - shown.log_size
         )
         observer = self._observer(state, frame, pose, pose, 0)
-        seen = observer.look(pose, Look.CENTRE)[0]
+        # The box may be larger because the target is, or because it is drawn more loosely.
+        looks = [observer.look(at, Look.CENTRE)[0] for at in (pose, policy.pose.at(pose.x, pose.y))]
+        seen = max(looks, key=lambda look: look.response)
         mistaken = observer.look(policy.pose, Look.CENTRE) if pose.apart(policy.pose) else []
 
         if far and seen.recalled_response > seen.response + TUNING.recalled_lead:
@@ -209,6 +213,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         rate = TUNING.far_correction_rate if far else TUNING.near_correction_rate
         if max(seen.response, seen.recalled_response) > TUNING.recognised:
             pose, rate = seen.pose, self.options.filter_rate
+            models.outline = Outline(self.options, TUNING)  # it learns how the target is now boxed
         models.detector.insist(seen.region, pose, rate)
         models.identity.see_others(mistaken, beside_target=True)
         models.place(seen.region, pose, policy.inset, given.box, far)

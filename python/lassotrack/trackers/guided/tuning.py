@@ -109,6 +109,8 @@ class Tuning:
     keep_odds: float = -0.6  # low, since most doubt is the target changing
     regain_odds: float = 0.2  # to jump, or to end a loss, it must be likelier than not
     switch_odds: float = 0.5  # the start of the nearest candidate, since a wrong switch is learned
+    unmistakable_odds: float = 2  # at least, for the very pattern of the target, however far off
+    collapse_odds: float = 3.5  # at most, taken from a rigid target that has suddenly lost its form
     guess_odds: float = -3  # a likelier candidate is a better guess than the course
     jump: float = 0.7  # sizes from the expected place
     short_loss: int = 3  # frames; a jump within so few shows how fast the target now moves
@@ -116,6 +118,8 @@ class Tuning:
     sure_odds: float = 3  # from here the models learn at their full rates
     least_trust: float = 0.2  # the share of those rates that is left at 2.4 odds less
     learn_odds: float = 0  # the dictionaries remember long, so they learn only what is likely
+    plain_look: float = 0.85  # correlation with the first frame, from which a sure track is visible
+    plain_confidence: float = 0.55  # at least, then; among twins it may still not be sure
     lost_confidence: float = 0.49  # at most, so that a lost target is not visible
 
     # The search.
