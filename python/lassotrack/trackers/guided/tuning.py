@@ -134,7 +134,7 @@ class Tuning:
     renew_odds: float = 1.5  # with less, the track is in doubt
     doubted_response: float = 0.6  # and so it is, if the earlier detector responds less than this
     agreed_response: float = 0.75  # if it responds more, the present one may replace it
-    youngest: int = 10  # frames; a younger copy would have learned the same occluder
+    youngest: int = 20  # frames; a younger copy would have learned the same occluder
     oldest: int = 80  # frames of disagreement, after which the target is taken to have changed
     doubted_patrol: int = 2  # frames between their looks while the track is in doubt
     recall_look: float = 0.35  # a response of theirs that is worth a closer look
