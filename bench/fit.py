@@ -3,9 +3,9 @@
     pip install torch opencv-python-headless
     python bench/fit.py WILD OTB --cache frames --held-out weights
 
-The source videos are split into two folds. In each round the tracker runs on every clip, with weights
-that were fitted on the other fold, and each fold's weights are fitted again on all that has been
-recorded. The shipped weights are fitted last, on both folds.
+The source videos are split into two folds. In each round the tracker runs on every clip, with
+weights that were fitted on the other fold, and each fold's weights are fitted again on all that has
+been recorded. The shipped weights are fitted last, on both folds.
 """
 
 import os

@@ -76,10 +76,20 @@ class MultiTracker:
         workers = min(self._threads, len(trackers))
         if workers < 2:
             return {id: tracker.update(frame) for id, tracker in trackers.items()}
-        # Threads that live for one frame cost little, and leave nothing to close, pickle or fork.
-        with ThreadPoolExecutor(workers) as pool:
-            results = pool.map(lambda tracker: tracker.update(frame), trackers.values())
-            return dict(zip(trackers, results, strict=True))
+        waiting, results = iter(trackers.items()), {}
+
+        def work() -> None:
+            for id, tracker in waiting:
+                results[id] = tracker.update(frame)
+
+        # Threads that live for one frame leave nothing to close, pickle or fork. The caller's
+        # thread works too, since it is already on a core and has its buffers.
+        with ThreadPoolExecutor(workers - 1) as pool:
+            helpers = [pool.submit(work) for _ in range(workers - 1)]
+            work()
+        for helper in helpers:
+            helper.result()
+        return {id: results[id] for id in trackers}
 
     def _tracker(self, id: Hashable) -> Tracker[Any, Any]:
         if id not in self._trackers:

@@ -62,7 +62,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         candidates = self._detect(state, observer, frame)
         decision = self._decide(policy, observer, candidates)
         recall = memory.observer(observer, models)
-        recalled = recall and self._reconsider(state, recall, frame, decision, candidates)
+        recalled = self._reconsider(state, recall, frame, decision, candidates) if recall else None
         jump = _reported_jump(policy.presence, observer, decision, recalled)
         if recall and recalled:
             observer, candidates, decision = recall, [], Decision(State.HELD, recalled, jump=True)
