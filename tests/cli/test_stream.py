@@ -1,5 +1,6 @@
 """`lassotrack track -`."""
 
+import gc
 import io
 import select
 import signal
@@ -81,13 +82,14 @@ def test_a_silent_pipe_does_not_hold_up_a_signal():
 def test_memory_is_flat():
     def peak(count):
         data = io.BytesIO(b"YUV4MPEG2 W96 H64 F25:1\n" + next(raw_frames(1)) * count)
+        gc.collect()  # empties the interpreter's free lists, which then fill up to 2,000 tuples
         tracemalloc.start()
         assert track(data, square_box(0)).save("a.csv").rows == count
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most
 
-    assert peak(100) + 20_000 > peak(2000)
+    assert peak(2100) + 20_000 > peak(4000)
 
 
 def test_objects_can_enter_and_leave_a_stream(tmp_path):
