@@ -13,7 +13,7 @@ def test_the_pedestrian_is_followed_across_the_road(method, data_dir):
     assert iou([row.box for row in rows], truth).mean() > 0.6
 
 
-@pytest.mark.parametrize(("dataset", "least"), [("wild", 0.69), ("otb", 0.715)])
+@pytest.mark.parametrize(("dataset", "least"), [("wild", 0.71), ("otb", 0.72)])
 def test_the_headline_accuracy_holds(data_dir, dataset, least):
     """On each sequence's first 100 frames. The bounds leave room for one or two tracks to differ on
     another CPU."""
