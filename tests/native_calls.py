@@ -33,6 +33,7 @@ def valid_calls(random):
     X32, D32 = X.astype(np.float32), D.astype(np.float32)
     gram = np.einsum("ik,jk", D, D)
     task, labels = [D, gram, floats(2, atoms).astype(real), X], np.arange(n) % 2
+    twin, joint = [array.copy() for array in task], bool(size(1, 0))
     steps = [np.arange(atoms) % 2, labels, random.integers(0, n, 9), np.full(9, 0.1)]
     mask, idle = [None, np.uint8(floats(n, dim) < 0.6)][size(1, 0)], 99 * random.random(atoms)
     evidence = [D32, gram.astype(np.float32), floats(2, atoms), X32, floats(dim)]
@@ -53,11 +54,11 @@ def valid_calls(random):
         "joint_lasso": [[X, X[::-1].copy()], [D, D[::-1].copy()], 0.1, threads],
         "ksvd": [X, D, mask, size(atoms), Repeats(3), threads],
         "learn_online": [X, steps[2], D, 0 * gram, 0 * D, idle, 5.0, 0.1, size(9), threads],
-        "mjdl_initialise": [task, labels, 0.05, 0.01, threads],
-        "mjdl_descend": [[task], *steps, 0.05, 0.1, 1e-4, 0.2, threads],
+        "mjdl_regress": [[task, twin], labels, 0.05, joint, 0.01, threads],
+        "mjdl_descend": [[task, twin], *steps, 0.05, joint, 0.1, 1e-4, 0.2, threads],
         "fisher_learn": [X32, D32, floats(n, atoms), 0.1, 0.1, 1.0, Repeats(2)],
-        "joint_decision": [[evidence], 0.05, 0.5, threads],
-        "reconstruction_distance": [X32, D32, 0.05, 0.1, threads],
+        "joint_decision": [[evidence, evidence], 0.05, joint, 0.5, threads],
+        "fisher_distance": [X32, D32, floats(atoms), 0.05, 0.5, 0.1, 0.1, threads],
         "sample_patch": [frame, [0.0, 1.0], pose, [1, 3][size(1, 0)], size(20, 2), size(20, 2)],
         "Describer": [frame, poses, pose, patch_atoms, 4 * size(5), size(4), size(2), 0.4, threads],
         "hog": [colour, cell, threads],
@@ -105,9 +106,8 @@ def describer(frame, poses, pose, atoms, side, cells, nonzeros, power, threads):
     }
     options = SimpleNamespace(**vars(FeatureOptions()) | settings | {"hog_cell": 4, "lbp_cell": 4})
     features = [*BUILT_IN, lambda patches: patches.reshape(len(patches), -1)]
-    return _native.Describer(features, options, atoms).describe(
-        frame, (0, 1), poses, Pose(*pose), threads
-    )
+    own = _native.Describer(features, options, atoms)
+    return _native.FrameFeatures(own, frame, (0, 1), Pose(*pose), threads).describe(poses)
 
 
 def correlator(rows, columns, channels, sigma, cells, mask, shift, penalty):

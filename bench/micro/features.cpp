@@ -66,9 +66,9 @@ void hsc_cells(State& state) {
   const Matrix<float> atoms = scene_patches(32, kHscSide, 1).cast<float>();
   const std::vector<Pose> poses = particles(kCount, 320, 240);
   const auto describe = [&](const Picture& picture, Matrix<float>& signs) {
-    const HscSettings settings{kSide, kSide / kCell, 1, 0.5};
-    signs = hsc(region_under(picture, poses, settings.reach()), poses, poses[0], in(atoms),
-                settings, 1);
+    signs = hsc_map(region_under(picture, poses, 1.5), Bounds::around(poses, 1), poses[0], kSide,
+                    in(atoms), {kSide / kCell, 1, 0.5}, 1)
+                .describe(poses, 0.5, 1);
     signs.resize(signs.size() / 2, 2);
   };
   Matrix<float> found, swapped;

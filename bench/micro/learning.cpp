@@ -5,8 +5,8 @@
 #include "learning/ksvd.hpp"
 #include "learning/mjdl.hpp"
 #include "learning/online.hpp"
+#include "likelihood/fisher_distance.hpp"
 #include "likelihood/joint_decision.hpp"
-#include "likelihood/reconstruction.hpp"
 #include "micro/harness.hpp"
 
 namespace lassotrack::micro {
@@ -28,10 +28,10 @@ Matrix<float> lasso_codes(const Matrix<float>& signals, const Matrix<float>& ato
 struct TrainedModel {
   TrainedModel() {
     labels.tail(100).setOnes();
-    mjdl_initialise(modality(), in(samples), halves(), kLam, 0.01, 1);
+    mjdl_regress<float>({modality()}, halves(), {kLam, false}, 0.01, 1);
   }
 
-  Modality<float> modality() { return {out(atoms), out(gram), out(classifier)}; }
+  Modality<float> modality() { return {out(atoms), out(gram), out(classifier), in(samples)}; }
   Labels halves() const { return {labels.data(), labels.size()}; }
 
   Matrix<float> samples = nearby(200, 1), atoms = nearby(200, 2);
@@ -82,8 +82,8 @@ void mjdl_steps(State& state) {
   const Row<double> rates = Row<double>::Constant(100, 0.01);
   for (auto _ : state) {
     model.atoms = first.atoms, model.gram = first.gram, model.classifier = first.classifier;
-    mjdl_descend(model.modality(), model.halves(), in(model.samples), model.halves(),
-                 {order.data(), 100}, {rates.data(), 100}, {kLam, 0.05, 1e-4, 0.2});
+    mjdl_descend<float>({model.modality()}, model.halves(), model.halves(), {order.data(), 100},
+                        {rates.data(), 100}, {{kLam, false}, 0.05, 1e-4, 0.2}, 1);
   }
   const Matrix<float> gram = model.atoms * model.atoms.transpose();
   const double error = (model.gram - gram).norm() / (first.gram - gram).norm();
@@ -98,7 +98,7 @@ void mjdl_likelihood(State& state) {
   Matrix<float> parts(4, 600);
   const auto part = [&](Index i) { return MatrixOut<float>(parts.row(i).data(), 1, 600); };
   for (auto _ : state)
-    joint_decision({evidence}, kLam, 0.5, 1, {part(0), part(1), part(2), part(3)});
+    joint_decision({evidence}, {kLam, false}, 0.5, 1, {part(0), part(1), part(2), part(3)});
   const Matrix<float> codes = lasso_codes(candidates, model.atoms);
   const Matrix<float> fits = codes * model.atoms, scores = codes * model.classifier.transpose();
   const Row<float> expected = (fits.rowwise() - reference.row(0)).rowwise().squaredNorm() +
@@ -108,8 +108,11 @@ void mjdl_likelihood(State& state) {
 
 void fisher_likelihood(State& state) {
   const Matrix<float> candidates = nearby(300, 1), atoms = nearby(25, 2);
+  const Row<float> mean = Row<float>::Zero(25);
   Row<float> found(300);
-  for (auto _ : state) reconstruction_distance(in(candidates), in(atoms), kLam, 1, 1, found.data());
+  for (auto _ : state)
+    fisher_distance(in(candidates), in(atoms), {mean.data(), 25}, {2 * kLam, 0, 0}, 1, 1,
+                    found.data());
   const Matrix<float> codes = lasso_codes(candidates, atoms), left = candidates - codes * atoms;
   const Row<float> expected = left.rowwise().squaredNorm() + codes.rowwise().lpNorm<1>();
   report(state, {"against the reconstruction", relative_error(found, expected), 1e-5});

@@ -90,7 +90,8 @@ void shape_filter(State& state) {
 void verifier(State& state) {
   const Region region = region_of(panned(0, 0));
   const auto describer = std::make_shared<Describer>(
-      FeatureSettings{{BuiltInFeature::kHog}, true, 1, 24, 6, 12, 4, {}, 0}, Matrix<float>());
+      FeatureSettings{{BuiltInFeature::kHog}, true, 1, 24, 6, 12, 4, 6, {}, 0, 0, 0},
+      Matrix<float>());
   std::vector<Pose> poses;
   for (int i = 0; i < 64; ++i) {
     const double reach = i < 32 ? 0.05 * i : 50;
@@ -100,10 +101,10 @@ void verifier(State& state) {
                 classifier(2, 64);
   const Row<std::int64_t> labels =
       Row<std::int64_t>::NullaryExpr(64, [](Index i) { return i / 32; });
-  mjdl_initialise<float>({out(atoms), out(gram), out(classifier)}, in(atoms), {labels.data(), 64},
-                         0.1, 0.01, 1);
+  mjdl_regress<float>({{out(atoms), out(gram), out(classifier), in(atoms)}}, {labels.data(), 64},
+                      {0.1, false}, 0.01, 1);
   Verifier judge(describer, {{atoms, gram, classifier, atoms}},
-                 {{0.1, 0.05, 1e-4, 0.2}, 0.02, 0.4, 0.5, 1.6, 2, 15});
+                 {{{0.1, false}, 0.05, 1e-4, 0.2}, 0.02, 0.4, 0.5, 1.6, 2, 15});
   const std::vector<Pose> seen{kTarget, poses[40], poses[50]};
   const std::vector<float> margins = judge.judge(region, seen).margins;
   std::uint64_t seed = 0;

@@ -69,10 +69,11 @@ Feature feature_of(const PythonFeature& given) {
     };
   }
   using enum BuiltInFeature;
-  static const std::map<std::string, BuiltInFeature> kNames = {
-      {"hog", kHog}, {"lbp", kLbp}, {"colour", kColour}, {"gray", kGray}, {"hsc", kHsc}};
-  const auto found = kNames.find(std::get<std::string>(given));
-  require(found != kNames.end(), "there is no feature called ", std::get<std::string>(given));
+  static const std::map<std::string, BuiltInFeature> kByName = {
+      {"hog", kHog},     {"lbp", kLbp},   {"colour", kColour},
+      {"names", kNames}, {"gray", kGray}, {"hsc", kHsc}};
+  const auto found = kByName.find(std::get<std::string>(given));
+  require(found != kByName.end(), "there is no feature called ", std::get<std::string>(given));
   return found->second;
 }
 
@@ -80,34 +81,35 @@ std::shared_ptr<Describer> make_describer(const std::vector<PythonFeature>& feat
                                           const py::object& options,
                                           const std::optional<Array<float>>& patch_atoms) {
   const auto get = settings_of(options);
-  FeatureSettings settings{
-      .features = {},
-      .centre = get("centre_features"),
-      .crop = get("crop"),
-      .patch_size = get("patch_size"),
-      .hog_cell = get("hog_cell"),
-      .lbp_cell = get("lbp_cell"),
-      .colour_cell = get("colour_cell"),
-      .hsc = {get("patch_size"), get("hsc_cells"), get("hsc_nonzeros"), get("hsc_power")},
-      .hsc_falloff = get("hsc_falloff")};
+  FeatureSettings settings{.features = {},
+                           .centre = get("centre_features"),
+                           .crop = get("crop"),
+                           .patch_size = get("patch_size"),
+                           .hog_cell = get("hog_cell"),
+                           .lbp_cell = get("lbp_cell"),
+                           .colour_cell = get("colour_cell"),
+                           .names_cells = get("names_cells"),
+                           .hsc = {get("hsc_cells"), get("hsc_nonzeros"), get("hsc_power")},
+                           .channel_centring = get("channel_centring"),
+                           .falloff = get("falloff"),
+                           .hsc_falloff = get("hsc_falloff")};
   for (const PythonFeature& feature : features) settings.features.push_back(feature_of(feature));
   return std::make_shared<Describer>(
       settings, patch_atoms ? Matrix<float>(matrix_in(*patch_atoms)) : Matrix<float>());
 }
 
-std::vector<Array<float>> py_describe(const Describer& describer, const py::array& image,
-                                      Levels levels, const Array<double>& batch,
-                                      const Pose& reference, int threads) {
-  const Frame frame = frame_in(image, levels);
+FrameFeatures make_frame_features(std::shared_ptr<Describer> describer, const py::array& image,
+                                  Levels levels, const Pose& reference, int threads) {
+  return {std::move(describer), frame_in(image, levels), reference, threads};
+}
+
+std::vector<Array<float>> py_describe(FrameFeatures& features, const Array<double>& batch) {
   const auto rows = matrix_in(batch);
   require(rows.cols() == 6, "a pose has six values, not ", rows.cols());
   std::vector<Pose> poses;
   for (const auto& row : rows.rowwise())
     poses.push_back({row[0], row[1], row[2], row[3], row[4], row[5]});
-  auto modalities = released([&] {
-    return describer.describe(describer.read(frame, poses, reference, threads), poses, reference,
-                              threads);
-  });
+  auto modalities = released([&] { return features.describe(poses); });
   std::vector<Array<float>> arrays;
   for (Matrix<float>& modality : modalities) arrays.push_back(array_of(std::move(modality)));
   return arrays;
@@ -126,8 +128,11 @@ void bind_features(py::module_& module) {
   module.def("normalise_rows", py_normalise_rows, "rows"_a, "centre"_a, "threads"_a);
   py::class_<Describer, std::shared_ptr<Describer>>(module, "Describer",
                                                     "cpp/features/describer.hpp")
-      .def(py::init(&make_describer), "features"_a, "options"_a, "patch_atoms"_a)
-      .def("describe", py_describe, "frame"_a, "levels"_a, "poses"_a, "reference"_a, "threads"_a);
+      .def(py::init(&make_describer), "features"_a, "options"_a, "patch_atoms"_a);
+  py::class_<FrameFeatures>(module, "FrameFeatures", "cpp/features/describer.hpp")
+      .def(py::init(&make_frame_features), "describer"_a, "frame"_a, "levels"_a, "reference"_a,
+           "threads"_a, py::keep_alive<1, 3>())
+      .def("describe", py_describe, "poses"_a);
 }
 
 }  // namespace lassotrack

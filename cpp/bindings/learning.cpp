@@ -1,4 +1,3 @@
-#include "base/parallel.hpp"
 #include "bindings/signals.hpp"
 #include "learning/fisher.hpp"
 #include "learning/ksvd.hpp"
@@ -17,9 +16,13 @@ template <class Scalar>
 using Task = std::tuple<Array<Scalar>, Array<Scalar>, Array<Scalar>, Array<Scalar>>;
 
 template <class Scalar>
-Modality<Scalar> model_of(const Task<Scalar>& task) {
-  return {matrix_out(std::get<0>(task)), matrix_out(std::get<1>(task)),
-          matrix_out(std::get<2>(task))};
+std::vector<Modality<Scalar>> modalities_of(const std::vector<Task<Scalar>>& tasks) {
+  std::vector<Modality<Scalar>> modalities;
+  for (const auto& [atoms, gram, classifier, samples] : tasks) {
+    modalities.push_back(
+        {matrix_out(atoms), matrix_out(gram), matrix_out(classifier), matrix_in(samples)});
+  }
+  return modalities;
 }
 
 template <class Scalar>
@@ -45,31 +48,23 @@ void py_learn_online(const Array<Scalar>& X, const Indices& order, const Array<S
 }
 
 template <class Scalar>
-void py_mjdl_initialise(const Task<Scalar>& task, const Indices& labels, double lam, double ridge,
-                        int threads) {
-  const Modality<Scalar> model = model_of(task);
-  const auto samples = matrix_in(std::get<3>(task));
+void py_mjdl_regress(const std::vector<Task<Scalar>>& tasks, const Indices& labels, double lam,
+                     bool joint, double ridge, int threads) {
+  const auto modalities = modalities_of(tasks);
   const Labels classes = row_in(labels);
-  released([&] { mjdl_initialise(model, samples, classes, lam, ridge, threads); });
+  released([&] { mjdl_regress(modalities, classes, {lam, joint}, ridge, threads); });
 }
 
 template <class Scalar>
 void py_mjdl_descend(const std::vector<Task<Scalar>>& tasks, const Indices& atom_labels,
                      const Indices& labels, const Indices& order, const Array<double>& rates,
-                     double lam, double mu, double decay, double damping, int threads) {
+                     double lam, bool joint, double mu, double decay, double damping, int threads) {
   const Labels atom_classes = row_in(atom_labels), classes = row_in(labels), steps = row_in(order);
   const auto step_rates = row_in(rates);
-  std::vector<Modality<Scalar>> models;
-  std::vector<MatrixIn<Scalar>> samples;
-  for (const Task<Scalar>& task : tasks) {
-    models.push_back(model_of(task));
-    samples.push_back(matrix_in(std::get<3>(task)));
-  }
+  const auto modalities = modalities_of(tasks);
   released([&] {
-    parallel_for(Index(models.size()), 1, threads, [&](Index k, Index) {
-      mjdl_descend(models[k], atom_classes, samples[k], classes, steps, step_rates,
-                   {lam, mu, decay, damping});
-    });
+    mjdl_descend(modalities, atom_classes, classes, steps, step_rates,
+                 {{lam, joint}, mu, decay, damping}, threads);
   });
 }
 
@@ -86,10 +81,10 @@ void bind_precision(py::module_& module) {
              "threads"_a);
   module.def("learn_online", py_learn_online<Scalar>, "X"_a, "order"_a, "D"_a, "code_sums"_a,
              "signal_sums"_a, "idle"_a, "seen"_a, "lam"_a, "batch_size"_a, "threads"_a);
-  module.def("mjdl_initialise", py_mjdl_initialise<Scalar>, "task"_a, "labels"_a, "lam"_a,
+  module.def("mjdl_regress", py_mjdl_regress<Scalar>, "tasks"_a, "labels"_a, "lam"_a, "joint"_a,
              "ridge"_a, "threads"_a);
   module.def("mjdl_descend", py_mjdl_descend<Scalar>, "tasks"_a, "atom_labels"_a, "labels"_a,
-             "order"_a, "rates"_a, "lam"_a, "mu"_a, "decay"_a, "damping"_a, "threads"_a);
+             "order"_a, "rates"_a, "lam"_a, "joint"_a, "mu"_a, "decay"_a, "damping"_a, "threads"_a);
 }
 
 }  // namespace

@@ -38,10 +38,16 @@ void joint_lasso(const std::vector<JointModality<Scalar>>& modalities, double la
           rows_between(modalities[k].signals, begin, end).template cast<double>();
       products.push_back(dictionaries[k].correlate(in(block)));
     }
-    JointSolver solver(dictionaries, lam, kAim<Scalar>);
+    std::deque<GramRows<double>> rows(dictionaries.begin(), dictionaries.end());
+    JointSolver solver({rows.begin(), rows.end()}, lam, kAim<Scalar>);
     SparseCode<Scalar> code;
     for (Index signal = begin; signal < end; ++signal) {
-      solver.solve(products, signal - begin);
+      std::vector<RowIn<double>> correlations;
+      for (size_t k = 0; k < modalities.size(); ++k) {
+        rows[k].start(nullptr);
+        correlations.emplace_back(products[k].row(signal - begin).data(), atoms);
+      }
+      solver.solve(correlations);
       for (size_t k = 0; k < modalities.size(); ++k) {
         const SparseCode<double>& exact = solver.code(k);
         code.clear();

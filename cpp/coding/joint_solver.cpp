@@ -22,22 +22,19 @@ Index factor_width(size_t working) { return round_up(Index(working) + 1, kPair<d
 JointSolver::Subproblem::Subproblem(Index width)
     : hessian(width, width), linear(width), solver(in(hessian), {0.5, true}) {}
 
-JointSolver::JointSolver(const std::vector<Dictionary<double>>& dictionaries, double lam,
-                         double aim)
-    : atoms_(dictionaries.front().atoms.rows()), lam_(lam), aim_(aim) {
-  for (const Dictionary<double>& dictionary : dictionaries) modalities_.emplace_back(dictionary);
+JointSolver::JointSolver(const std::vector<GramView<double>>& grams, double lam, double aim)
+    : modalities_(grams.begin(), grams.end()), atoms_(grams.front().rows()), lam_(lam), aim_(aim) {
   squares_.setZero(round_up(atoms_, kPair<double>));
 }
 
-void JointSolver::solve(const std::vector<Matrix<double>>& correlations, Index signal) {
+void JointSolver::solve(const std::vector<RowIn<double>>& correlations) {
   double largest = 0;
-  for (const Matrix<double>& products : correlations) {
-    largest = std::max(largest, products.row(signal).cwiseAbs().maxCoeff());
+  for (const RowIn<double>& products : correlations) {
+    largest = std::max(largest, products.cwiseAbs().maxCoeff());
   }
   const double lam = std::max({lam_, kLeastJointLam * largest, std::numeric_limits<double>::min()});
   for (size_t k = 0; k < modalities_.size(); ++k) {
-    modalities_[k].rows.start(nullptr);
-    modalities_[k].correlations = correlations[k].row(signal).head(atoms_) * (1 / lam);
+    modalities_[k].correlations = correlations[k] * (1 / lam);
   }
   minimise(std::max(aim_, 64 * kEpsilon<double> * largest / lam));
   for (Modality& modality : modalities_) {

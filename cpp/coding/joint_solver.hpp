@@ -19,18 +19,17 @@ class JointSolver {
   static constexpr Index kUsualRows = 48;
 
   // `aim` is the breach of the optimality conditions to stop at, as a share of lam.
-  JointSolver(const std::vector<Dictionary<double>>& dictionaries, double lam, double aim);
+  JointSolver(const std::vector<GramView<double>>& grams, double lam, double aim);
 
-  // Takes one row of each modality's correlations, as Dictionary::correlate gives them.
-  void solve(const std::vector<Matrix<double>>& correlations, Index signal);
+  // Takes each modality's correlations with its atoms.
+  void solve(const std::vector<RowIn<double>>& correlations);
 
   const SparseCode<double>& code(size_t modality) const { return modalities_[modality].code; }
 
  private:
   struct Modality {
-    explicit Modality(const Dictionary<double>& dictionary) : rows(dictionary), gram(rows) {}
+    explicit Modality(GramView<double> view) : gram(view) {}
 
-    GramRows<double> rows;
     GramView<double> gram;
     Row<double> correlations, residual;  // b and u, for every atom
     // With A = C·Cᵀ, row i is that of C⁻¹·[b | G], over the working set. Left of the diagonal, C
@@ -58,7 +57,7 @@ class JointSolver {
                  auto&& pass);
   Subproblem& model();
 
-  std::deque<Modality> modalities_;
+  std::vector<Modality> modalities_;
   Index atoms_;
   double lam_, aim_;
   std::vector<Index> working_;  // the support, and then any violators

@@ -23,9 +23,7 @@ class LassoSolver {
   // The result stays valid until the next call.
   const SparseCode<Scalar>& solve(RowIn<Scalar> correlations);
 
-  // b − c·G for the last result.
-  const Row<Scalar>& residual_correlations() const { return residual_; }
-  // Its largest breach of an optimality condition, taking G and b as exact.
+  // The last result's largest breach of an optimality condition, taking G and b as exact.
   double breach() const { return breach_; }
 
  private:

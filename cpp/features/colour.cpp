@@ -36,6 +36,25 @@ void opponent_cells(const float* image, ImageShape shape, Index cell, float* cel
   }
 }
 
+void name_colours(MatrixOut<float> planes) {
+  static const Eigen::Array<float, kHues, 1> kAngles =
+      Eigen::Array<float, kHues, 1>::LinSpaced(0, kHues - 1) * float(2 * kPi / kHues);
+  static const Eigen::Array<float, kHues, 1> kCosines = kAngles.cos(), kSines = kAngles.sin();
+  using Plane = Eigen::Array<float, 1, Eigen::Dynamic>;
+  const Plane lightness = planes.row(0), a = 0.866f * planes.row(1), b = planes.row(2);
+  const Plane chroma2 = a.square() + b.square() + 1e-12f;
+  const Plane saturation = chroma2 / (chroma2 + (0.03f + 0.2f * lightness).square());
+  const Plane weight = 0.7f * saturation / chroma2.square();
+  for (Index hue = 0; hue < kHues; ++hue) {  // the fourth power of the cosine to each hue
+    planes.row(3 + hue) = (kCosines[hue] * a + kSines[hue] * b).max(0).square().square() * weight;
+  }
+  for (Index gray = 0; gray < kGrays; ++gray) {
+    const float level = 0.1f + 0.3f * float(gray);
+    planes.row(3 + kHues + gray) =
+        (1 - (lightness - level).abs() * (1 / 0.3f)).max(0) * (1 - saturation);
+  }
+}
+
 void colour_bins(const float* image, Index pixels, std::int32_t* __restrict bins) {
   constexpr auto scale = float(kColourLevels);
   const auto level = [](float value) {

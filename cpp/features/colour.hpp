@@ -18,6 +18,13 @@ void opponent_colours(const Values& blue, const Values& green, const Values& red
 // Writes rows × columns × 3 values: the opponent colours of each cell's mean.
 void opponent_cells(const float* image, ImageShape shape, Index cell, float* cells);
 
+inline constexpr Index kHues = 8, kGrays = 3, kColourNames = kHues + kGrays;
+
+// Takes rows of the three opponent colours, and fills the rows after them with each pixel's soft
+// membership of every hue and gray. A colour is half hue and half gray where its chroma is about a
+// fifth of its lightness, so shade changes the memberships little.
+void name_colours(MatrixOut<float> planes);
+
 inline constexpr int kColourLevels = 16;  // of each of blue, green and red
 inline constexpr Index kColourBins = kColourLevels * kColourLevels * kColourLevels;
 

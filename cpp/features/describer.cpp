@@ -6,6 +6,49 @@
 #include "features/normalise.hpp"
 
 namespace lassotrack {
+namespace {
+
+// Outer cells count for less: they hold background, and a busy one can steal the box.
+Row<float> cell_weights(Index cells, Index length, float falloff) {
+  const Index depth = length / (cells * cells);
+  const auto offset = [cells](Index i) { return float(2 * i + 1) / float(cells) - 1; };
+  Row<float> weights(length);
+  for (Index cell = 0; cell < cells * cells; ++cell) {
+    const float x = offset(cell % cells), y = offset(cell / cells);
+    weights.segment(cell * depth, depth).setConstant(std::exp(-falloff * (x * x + y * y)));
+  }
+  return weights;
+}
+
+// Removes a share of each channel's mean over the cells. What all cells have in common says little
+// about where the box is, and favours a small one, whose cells are more alike.
+void centre_channels(Matrix<float>& rows, Index cells, float share) {
+  const Index count = cells * cells, depth = rows.cols() / count;
+  Row<float> mean(depth);
+  for (Index i = 0; i < rows.rows() && share != 0; ++i) {
+    MatrixOut<float> row(rows.row(i).data(), count, depth);
+    mean.setZero();
+    for (Index cell = 0; cell < count; ++cell) mean += row.row(cell);
+    row.rowwise() -= (mean *= share / float(count));
+  }
+}
+
+HistogramMap names_map(const Region& region, const Bounds& bounds, const Pose& reference,
+                       Index cells) {
+  HistogramMap map(bounds, reference, 3 * cells, cells, kColourNames);
+  const Matrix<float> picture = map.picture(region, 3, 0);
+  const MatrixIn<float> bgr(picture.data(), 3, picture.size() / 3);
+  Matrix<float> planes(3 + kColourNames, bgr.cols());
+  opponent_colours(bgr.row(0).array(), bgr.row(1).array(), bgr.row(2).array(),
+                   [&](Index k, const auto& plane) { planes.row(k) = plane; });
+  name_colours(out(planes));
+  map.pool([&](Index pixel, float* histogram) {
+    for (Index k = 0; k < kColourNames; ++k) histogram[k] = planes(3 + k, pixel);
+  });
+  return map;
+}
+
+}  // namespace
 
 Describer::Describer(FeatureSettings settings, Matrix<float> patch_atoms)
     : settings_(std::move(settings)), patch_atoms_(std::move(patch_atoms)) {
@@ -21,35 +64,47 @@ Describer::Describer(FeatureSettings settings, Matrix<float> patch_atoms)
                 : is(kLbp)    ? settings_.lbp_cell
                 : is(kColour) ? settings_.colour_cell
                               : 1);
-    (is(kHsc) ? needs_hsc_ : !name || is(kColour) ? needs_colour_ : needs_gray_) = true;
+    (is(kHsc)               ? needs_hsc_
+     : is(kNames)           ? needs_names_
+     : !name || is(kColour) ? needs_colour_
+                            : needs_gray_) = true;
   }
 }
 
-Region Describer::read(const Frame& frame, const std::vector<Pose>& poses, const Pose& reference,
-                       int threads) const {
-  const double crop = settings_.crop, reach = needs_hsc_ ? settings_.hsc.reach() : 1;
-  return Region::for_patches(frame, Bounds::around(poses, crop * reach),
-                             reference.stretched(crop, crop), settings_.patch_size, needs_colour_,
-                             threads);
+std::vector<Matrix<float>> Describer::describe(const Region& region, const std::vector<Pose>& poses,
+                                               const Pose& reference, int threads) const {
+  const Bounds bounds = Bounds::around(poses, settings_.crop);
+  return extract(region, pool(region, bounds, reference, threads), poses, threads);
 }
 
-std::vector<Matrix<float>> Describer::describe(const Region& region, const std::vector<Pose>& given,
-                                               const Pose& reference, int threads) const {
-  const auto cropped = [&](const Pose& pose) {
-    return pose.stretched(settings_.crop, settings_.crop);
-  };
-  std::vector<Pose> poses(given.size());
-  std::transform(given.begin(), given.end(), poses.begin(), cropped);
+Describer::Maps Describer::pool(const Region& region, const Bounds& bounds, const Pose& reference,
+                                int threads) const {
+  const Pose patch = cropped(reference);
+  Maps maps;
+  if (needs_hsc_)
+    maps.hsc = hsc_map(region, bounds, patch, settings_.patch_size, in(patch_atoms_), settings_.hsc,
+                       threads);
+  if (needs_names_) maps.names = names_map(region, bounds, patch, settings_.names_cells);
+  return maps;
+}
+
+std::vector<Matrix<float>> Describer::extract(const Region& region, const Maps& maps,
+                                              const std::vector<Pose>& given, int threads) const {
+  std::vector<Pose> poses;
+  for (const Pose& pose : given) poses.push_back(cropped(pose));
   const Matrix<float> gray = needs_gray_ ? patches(region, poses, 1, threads) : Matrix<float>();
   const Matrix<float> colour = needs_colour_ ? patches(region, poses, 3, threads) : Matrix<float>();
   const Index count = Index(poses.size()), side = settings_.patch_size;
-  const auto rows_for = [&](Index cell, Index depth) {
-    return Matrix<float>(count, side / cell * (side / cell) * depth);
-  };
 
   std::vector<Matrix<float>> modalities;
   for (const Feature& feature : settings_.features) {
     Matrix<float>& rows = modalities.emplace_back();
+    Index cells = 1;
+    float falloff = settings_.falloff;
+    const auto make_rows = [&](Index cell, Index depth) {
+      cells = side / cell;
+      rows.resize(count, cells * cells * depth);
+    };
     if (const auto* function = std::get_if<FeatureFunction>(&feature)) {
       rows = (*function)(colour, side);
       require(rows.rows() == count && rows.cols() > 0, "a feature gave ", rows.rows(), " rows of ",
@@ -57,29 +112,36 @@ std::vector<Matrix<float>> Describer::describe(const Region& region, const std::
     } else {
       switch (std::get<BuiltInFeature>(feature)) {
         case BuiltInFeature::kHog:
-          rows = rows_for(settings_.hog_cell, kHogChannels);
+          make_rows(settings_.hog_cell, kHogChannels);
           hog(gray.data(), count, {1, side, side}, settings_.hog_cell, threads, rows.data());
+          centre_channels(rows, cells, settings_.channel_centring);
           break;
         case BuiltInFeature::kLbp:
-          rows = rows_for(settings_.lbp_cell, kLbpBins);
+          make_rows(settings_.lbp_cell, kLbpBins);
           lbp(gray.data(), count, {1, side, side}, settings_.lbp_cell, threads, rows.data());
           break;
         case BuiltInFeature::kColour:
-          rows = rows_for(settings_.colour_cell, 3);
+          make_rows(settings_.colour_cell, 3);
           for (Index i = 0; i < count; ++i) {
             opponent_cells(colour.row(i).data(), {3, side, side}, settings_.colour_cell,
                            rows.row(i).data());
           }
           MatrixOut<float>(rows.data(), rows.size() / 3, 3).col(0).array() -= 0.5f;
           break;
+        case BuiltInFeature::kNames:
+          rows = maps.names->describe(poses, 0.5f, threads), cells = settings_.names_cells;
+          break;
         case BuiltInFeature::kGray:
-          rows = gray;
+          rows = gray, cells = side;
           break;
         case BuiltInFeature::kHsc:
-          rows = weighted_hsc(region, poses, cropped(reference), threads);
+          rows = maps.hsc->describe(poses, settings_.hsc.power, threads);
+          cells = settings_.hsc.cells, falloff = settings_.hsc_falloff;
+          centre_channels(rows, cells, settings_.channel_centring);
       }
     }
-    normalise_rows(out(rows), settings_.centre, threads);
+    normalise_rows(out(rows), settings_.centre, threads,
+                   falloff > 0 ? cell_weights(cells, rows.cols(), falloff) : Row<float>());
   }
   return modalities;
 }
@@ -94,21 +156,30 @@ Matrix<float> Describer::patches(const Region& region, const std::vector<Pose>& 
   return rows;
 }
 
-// Outer cells count for less: they hold background, and a busy one can steal the box.
-Matrix<float> Describer::weighted_hsc(const Region& region, const std::vector<Pose>& poses,
-                                      const Pose& reference, int threads) const {
-  Matrix<float> rows = hsc(region, poses, reference, in(patch_atoms_), settings_.hsc, threads);
-  if (settings_.centre) normalise_rows(out(rows), true, threads);
-  const Index cells = settings_.hsc.cells, bins = rows.cols() / (cells * cells);
-  const auto offset = [cells](Index i) { return float(2 * i + 1) / float(cells) - 1; };
-  Row<float> weights(rows.cols());
-  for (Index cell = 0; cell < cells * cells; ++cell) {
-    const float x = offset(cell % cells), y = offset(cell / cells);
-    weights.segment(cell * bins, bins)
-        .setConstant(std::exp(-settings_.hsc_falloff * (x * x + y * y)));
+FrameFeatures::FrameFeatures(std::shared_ptr<const Describer> describer, const Frame& frame,
+                             const Pose& reference, int threads)
+    : describer_(std::move(describer)), frame_(frame), reference_(reference), threads_(threads) {
+  require(bool(describer_), "expected a describer");
+}
+
+std::vector<Matrix<float>> FrameFeatures::describe(const std::vector<Pose>& poses) {
+  const FeatureSettings& settings = describer_->settings_;
+  const Bounds needed = Bounds::around(poses, settings.crop);
+  if (!area_ || (needed.low < area_->bounds.low || needed.high > area_->bounds.high).any()) {
+    const Pose patch = describer_->cropped(reference_);
+    // Half a cell beyond the box votes, and HSC needs each voter's patch.
+    const double hsc =
+        1 / double(settings.hsc.cells) + double(kHscSide + 3) / double(settings.patch_size);
+    const double names = 2 / double(settings.names_cells);
+    const Point margin = patch.warp().reach() * std::max(describer_->needs_hsc_ ? hsc : 0,
+                                                         describer_->needs_names_ ? names : 0);
+    Region region = Region::for_patches(
+        frame_, {needed.low - margin, needed.high + margin}, patch, settings.patch_size,
+        describer_->needs_colour_ || describer_->needs_names_, threads_);
+    auto maps = describer_->pool(region, needed, reference_, threads_);
+    area_.emplace(needed, std::move(region), std::move(maps));
   }
-  rows.array().rowwise() *= weights.array();
-  return rows;
+  return describer_->extract(area_->region, area_->maps, poses, threads_);
 }
 
 }  // namespace lassotrack

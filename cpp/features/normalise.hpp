@@ -5,17 +5,24 @@
 
 namespace lassotrack {
 
-// Brings each row to unit length in place, after removing its mean if `centre`. A row with nothing
-// in it but rounding becomes zero.
-inline void normalise_rows(MatrixOut<float> rows, bool centre, int threads) {
+// Brings each row to unit length in place, after removing its mean if `centre`, and multiplying it
+// by any `weights`. A row with nothing in it but rounding becomes zero.
+inline void normalise_rows(MatrixOut<float> rows, bool centre, int threads,
+                           const Row<float>& weights = {}) {
   parallel_for(rows.rows(), 64, threads, [&](Index begin, Index end) {
+    // Through aligned memory, since Eigen sums a view in an order that depends on its address.
+    Row<float> row;
     for (Index i = begin; i < end; ++i) {
-      auto row = rows.row(i).array();
-      // Not mean(): Eigen sums a bare view in an order that depends on its address.
-      const float mean = centre ? (row * (1 / float(row.size()))).sum() : 0;
-      const float length = std::sqrt((row - mean).square().sum());
+      row = rows.row(i);
+      const float mean = centre ? row.mean() : 0;
+      if (weights.size() > 0) {
+        row = (row.array() - mean) * weights.array();
+      } else {
+        row.array() -= mean;
+      }
+      const float length = row.norm();
       require(std::isfinite(length), "a feature must be finite");
-      row = (row - mean) * (length > 1e-4f * std::max(1.f, std::abs(mean)) ? 1 / length : 0);
+      rows.row(i) = row * (length > 1e-4f * std::max(1.f, std::abs(mean)) ? 1 / length : 0);
     }
   });
 }

@@ -7,8 +7,8 @@
 namespace lassotrack {
 namespace {
 
-constexpr Index kOrientations = 18, kHues = 8, kGrays = 3;
-constexpr Index kColours = 3 + kHues + kGrays;
+constexpr Index kOrientations = 18;
+constexpr Index kColours = 3 + kColourNames;
 static_assert(kOrientations + kColours == kWindowChannels);
 
 // With this share, 18 channels give the inner products of HOG's 27: (1 + 2·share)² = 3.
@@ -17,25 +17,6 @@ constexpr float kUnsignedShare = 0.366f;
 constexpr float kHogLevel = 1.31f, kOpponentLevel = 0.5f, kNameLevel = 0.7f;
 // Mean squares below which a window is flat, or gray, and its noise is not amplified.
 constexpr float kFlatHog = 1e-6f, kFlatColour = 1e-3f;
-
-// Fills the rows after the opponent colours. A colour is half hue and half gray where its chroma
-// is about a fifth of its lightness, so shade changes the memberships little.
-void name_colours(MatrixOut<float> planes) {
-  using Plane = Eigen::Array<float, 1, Eigen::Dynamic>;
-  const Plane lightness = planes.row(0), a = 0.866f * planes.row(1), b = planes.row(2);
-  const Plane chroma2 = a.square() + b.square() + 1e-12f;
-  const Plane saturation = chroma2 / (chroma2 + (0.03f + 0.2f * lightness).square());
-  const Plane weight = 0.7f * saturation / chroma2.square();
-  for (Index hue = 0; hue < kHues; ++hue) {  // the fourth power of the cosine to each hue
-    const auto angle = float(2 * kPi * hue / kHues);
-    planes.row(3 + hue) =
-        (std::cos(angle) * a + std::sin(angle) * b).max(0).square().square() * weight;
-  }
-  for (Index gray = 0; gray < kGrays; ++gray) {
-    const float level = 0.1f + 0.3f * float(gray);
-    planes.row(3 + kHues + gray) = (1 - (lightness - level).abs() / 0.3f).max(0) * (1 - saturation);
-  }
-}
 
 // Two empty planes come first, so that there are whole quads.
 Matrix<float> colour_planes(const float* half, ImageShape shape, float amplitude) {
@@ -61,7 +42,7 @@ Matrix<float> colour_planes(const float* half, ImageShape shape, float amplitude
   };
   scale(0, 1, kOpponentLevel);
   scale(1, 2, kOpponentLevel);
-  scale(3, kHues + kGrays, kNameLevel);
+  scale(3, kColourNames, kNameLevel);
   return planes;
 }
 

@@ -46,7 +46,7 @@ Pose Pose::operator*(double factor) const {
 
 Bounds Bounds::around(const std::vector<Pose>& poses, double growth) {
   require(!poses.empty(), "expected at least one pose");
-  Bounds bounds = around(poses.front().warp());
+  Bounds bounds{Point::Constant(INFINITY), Point::Constant(-INFINITY)};
   for (const Pose& pose : poses) {
     const Warp warp = pose.warp();
     bounds = bounds.with(around({warp.centre, growth * warp.across, growth * warp.down}));

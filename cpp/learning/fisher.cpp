@@ -1,28 +1,18 @@
 #include "learning/fisher.hpp"
 
+#include "base/parallel.hpp"
 #include "coding/lasso.hpp"
 
 namespace lassotrack {
 namespace {
 
-void update_codes(MatrixIn<float> samples, MatrixIn<float> atoms, MatrixOut<float> codes,
-                  const FisherLoss& loss) {
-  const PackedAtoms<float> packed(atoms);
-  Matrix<float> gram = gram_matrix(atoms, packed, 1);
-  gram.diagonal().array() += float(loss.fisher * (1 + loss.eta));
-  Matrix<float> correlations = packed.correlate(samples).leftCols(atoms.rows());
-  const Row<float> pull = float(loss.fisher) * codes.colwise().mean();
-  correlations.rowwise() += pull;
-  require(all_finite(correlations) && all_finite(gram), "the samples and codes must be finite");
-  LassoSolver<float> solver(in(gram), {loss.l1 / 2});
-  codes.setZero();
-  for (Index i = 0; i < samples.rows(); ++i) {
-    solver.solve({correlations.row(i).data(), atoms.rows()}).scatter(codes.row(i).data());
-  }
-}
-
 void update_atoms(MatrixIn<float> samples, MatrixOut<float> atoms, MatrixIn<float> codes) {
-  const Matrix<float> targets = codes.transpose() * samples;
+  const Matrix<float> uses = codes.transpose();
+  Matrix<float> targets = Matrix<float>::Zero(atoms.rows(), atoms.cols());
+  const Index whole = atoms.cols() / kPanel<float> * kPanel<float>, rest = atoms.cols() - whole;
+  multiply<float>({uses.data(), uses.cols()}, {samples.data(), samples.cols()},
+                  {targets.data(), targets.cols()}, uses.rows(), uses.cols(), whole);
+  targets.rightCols(rest) = uses.lazyProduct(samples.rightCols(rest));
   Matrix<float> shared = codes.transpose() * codes;
   shared.diagonal().setZero();
   Row<float> direction;
@@ -36,16 +26,39 @@ void update_atoms(MatrixIn<float> samples, MatrixOut<float> atoms, MatrixIn<floa
 
 }  // namespace
 
+void fisher_code(MatrixIn<float> rows, MatrixIn<float> atoms, RowIn<float> mean,
+                 const FisherLoss& loss, int threads,
+                 const std::function<void(Index, const SparseCode<float>&, const float*)>& sink) {
+  require_penalty("l1", loss.l1);
+  require_penalty("fisher", loss.fisher);
+  require_penalty("eta", loss.eta);
+  require_shape("the mean code", mean, 1, atoms.rows());
+  const PackedAtoms<float> packed(atoms);
+  Matrix<float> gram = gram_matrix(atoms, packed, 1);
+  gram.diagonal().array() += float(loss.fisher * (1 + loss.eta));
+  require(all_finite(gram), "the Fisher term is too large");
+  parallel_for(rows.rows(), kSignalBlock, threads, [&](Index begin, Index end) {
+    Matrix<float> correlations = packed.correlate(rows_between(rows, begin, end));
+    correlations.leftCols(atoms.rows()).rowwise() += float(loss.fisher) * mean;
+    require(all_finite(correlations), "the samples and codes must be finite");
+    LassoSolver<float> solver(in(gram), {loss.l1 / 2});
+    for (Index i = begin; i < end; ++i) {
+      const float* own = correlations.row(i - begin).data();
+      sink(i, solver.solve({own, atoms.rows()}), own);
+    }
+  });
+}
+
 void fisher_learn(MatrixIn<float> samples, MatrixOut<float> atoms, MatrixOut<float> codes,
                   const FisherLoss& loss, Index iterations) {
   require(samples.rows() > 0, "expected at least one sample");
   require_shape("the samples", samples, samples.rows(), atoms.cols());
   require_shape("the codes", codes, samples.rows(), atoms.rows());
-  require_penalty("l1", loss.l1);
-  require_penalty("fisher", loss.fisher);
-  require_penalty("eta", loss.eta);
   for (Index iteration = 0; iteration < iterations; ++iteration) {
-    update_codes(samples, in(atoms), codes, loss);
+    const Row<float> mean = codes.colwise().mean();
+    const auto keep = dense_sink(codes);
+    fisher_code(samples, in(atoms), {mean.data(), mean.size()}, loss, 1,
+                [&](Index row, const SparseCode<float>& code, const float*) { keep(row, code); });
     update_atoms(samples, atoms, in(codes));
   }
 }

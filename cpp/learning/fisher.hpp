@@ -8,13 +8,20 @@
 // rises.
 #pragma once
 
-#include "base/types.hpp"
+#include "coding/problem.hpp"
+#include "coding/sparse_code.hpp"
 
 namespace lassotrack {
 
 struct FisherLoss {
   double l1, fisher, eta;
 };
+
+// Codes each row for a fixed `mean`. Calls sink(row, code, that lasso's correlations) from several
+// threads at a time.
+void fisher_code(MatrixIn<float> rows, MatrixIn<float> atoms, RowIn<float> mean,
+                 const FisherLoss& loss, int threads,
+                 const std::function<void(Index, const SparseCode<float>&, const float*)>& sink);
 
 // Alternates codes and atoms `iterations` times, in place. `codes` gives the first mean.
 void fisher_learn(MatrixIn<float> samples, MatrixOut<float> atoms, MatrixOut<float> codes,

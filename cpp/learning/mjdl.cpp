@@ -3,31 +3,49 @@
 #include <Eigen/Cholesky>
 
 #include "base/parallel.hpp"
-#include "coding/coder.hpp"
 #include "learning/atoms.hpp"
 
 namespace lassotrack {
 namespace {
 
+constexpr double kRunaway = 1e12;
+
+// One modality's share of a step.
 template <class Scalar>
 class Descent {
  public:
   Descent(Modality<Scalar> model, Labels atom_labels, const MjdlLoss& loss)
-      : model_(model),
-        atom_labels_(atom_labels),
-        loss_(loss),
-        solver_(in(model.gram), {loss.lam}) {}
+      : model_(model), atom_labels_(atom_labels), loss_(loss) {}
 
-  // A step that would leave the model non-finite, as undamped ones can, is not taken.
-  void step(RowIn<Scalar> sample, Index label, Scalar rate) {
-    correlations_.noalias() = sample * model_.atoms.transpose();
-    require(all_finite(correlations_), "the samples must be finite");
-    const auto& code = solver_.solve({correlations_.data(), correlations_.size()});
+  RowIn<Scalar> correlate(Index sample) {
+    correlations_.noalias() = model_.samples.row(sample) * model_.atoms.transpose();
+    return {correlations_.data(), correlations_.size()};
+  }
+
+  // Writes Eq. 12, and the lower half of the matrix in Eq. 11, over the code's support.
+  void differentiate(const SparseCode<Scalar>& code, Index label,
+                     Eigen::Ref<Eigen::VectorXd> gradient, Eigen::Ref<Eigen::MatrixXd> system) {
     error_ = -Row<Scalar>::Unit(model_.classifier.rows(), label);  // W·c − y
     code.add_product(model_.classifier.transpose(), 1, error_);
-    if (!(error_.squaredNorm() < kRunaway)) return;
-    if (code.size() > 0 && solve_delta(code, label)) move_atoms(sample, code, rate);
+    for (Index i = 0; i < code.size(); ++i) {
+      const Index atom = code.atoms[i];
+      const double ideal = atom_labels_[atom] == label;
+      gradient[i] = (1 - loss_.mu) * error_.dot(model_.classifier.col(atom)) +
+                    loss_.mu * (code.values[i] - ideal);
+      for (Index j = 0; j <= i; ++j) system(i, j) = model_.gram(atom, code.atoms[j]);
+      system(i, i) += loss_.damping;
+    }
+  }
 
+  // `delta` is Eq. 11's, or null to leave the atoms. A step that would leave the model non-finite,
+  // as undamped ones can, is not taken.
+  void step(Index sample, const SparseCode<Scalar>& code, const double* delta, Scalar rate) {
+    if (!(error_.squaredNorm() < kRunaway)) return;
+    if (delta && code.size() > 0) {
+      delta_.atoms = code.atoms, delta_.values.assign(delta, delta + code.size());
+      code.add_product(model_.gram, -1, correlations_);  // now those of the residual
+      move_atoms({model_.samples.row(sample).data(), model_.samples.cols()}, code, rate);
+    }
     model_.classifier *= Scalar(std::max(0.0, 1 - rate * loss_.decay));  // Eq. 9
     for (Index i = 0; i < code.size(); ++i) {
       model_.classifier.col(code.atoms[i]) -=
@@ -36,28 +54,6 @@ class Descent {
   }
 
  private:
-  static constexpr Scalar kRunaway = Scalar(1e12);
-
-  bool solve_delta(const SparseCode<Scalar>& code, Index label) {
-    const Index size = code.size();
-    system_.resize(size, size);
-    gradient_.resize(size);
-    for (Index i = 0; i < size; ++i) {
-      const Index atom = code.atoms[i];
-      const double ideal = atom_labels_[atom] == label;
-      gradient_[i] = (1 - loss_.mu) * error_.dot(model_.classifier.col(atom)) +  // Eq. 12
-                     loss_.mu * (code.values[i] - ideal);
-      for (Index j = 0; j <= i; ++j) system_(i, j) = model_.gram(atom, code.atoms[j]);
-      system_(i, i) += loss_.damping;
-    }
-    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(system_);
-    if (factor.info() != Eigen::Success) return false;
-    factor.solveInPlace(gradient_);  // Eq. 11
-    delta_.clear();
-    for (Index i = 0; i < size; ++i) delta_.add(code.atoms[i], Scalar(gradient_[i]));
-    return gradient_.squaredNorm() < kRunaway;
-  }
-
   // Eq. 10 moves active atom i by rate · (cᵢ·pull − δᵢ·residual). That has rank two, so the Gram
   // matrix follows in O(atoms × active).
   void move_atoms(RowIn<Scalar> sample, const SparseCode<Scalar>& code, Scalar rate) {
@@ -83,7 +79,7 @@ class Descent {
       model_.atoms.row(atom) = scale * moved_.row(i);
       model_.gram.row(atom) =
           scale * (model_.gram.row(atom) + rate * code.values[i] * pull_correlations_ -
-                   rate * delta_.values[i] * solver_.residual_correlations());
+                   rate * delta_.values[i] * correlations_);
     }
     for (Index i = 0; i < size; ++i) {
       const auto atom = model_.atoms.row(code.atoms[i]);
@@ -118,79 +114,141 @@ class Descent {
   Modality<Scalar> model_;
   Labels atom_labels_;
   MjdlLoss loss_;
-  LassoSolver<Scalar> solver_;
   SparseCode<Scalar> delta_;
   Row<Scalar> correlations_, error_, residual_, pull_, pull_correlations_, lengths_;
   Matrix<Scalar> moved_;
-  Eigen::MatrixXd system_;
-  Eigen::VectorXd gradient_;
   Index steps_ = 0;
 };
 
+// Adds the Hessian of the penalty on joint codes, which lie one after another.
 template <class Scalar>
-void require_task(const Modality<Scalar>& model, MatrixIn<Scalar> samples, Labels labels) {
-  const Index count = model.atoms.rows();
-  require_shape("the Gram matrix", model.gram, count, count);
-  require_shape("the classifier", model.classifier, model.classifier.rows(), count);
-  require_shape("the samples", samples, labels.size(), model.atoms.cols());
-  require_indices("labels", labels, model.classifier.rows());
+void add_coupling(const std::vector<SparseCode<Scalar>>& codes, double lam,
+                  Eigen::MatrixXd& system) {
+  const Index count = Index(codes.size()), size = codes.front().size();
+  Eigen::VectorXd group(count);
+  for (Index i = 0; i < size; ++i) {
+    for (Index k = 0; k < count; ++k) group[k] = codes[k].values[i];
+    const double length = std::max(group.norm(), 1e-12);
+    group /= length;
+    for (Index k = 0; k < count; ++k) {
+      for (Index l = 0; l <= k; ++l)
+        system(k * size + i, l * size + i) += lam / length * ((k == l) - group[k] * group[l]);
+    }
+  }
+}
+
+// For one modality, or for several whose codes are joint.
+template <class Scalar>
+void descend_together(const std::vector<Modality<Scalar>>& modalities, Labels atom_labels,
+                      Labels labels, Labels order, RowIn<double> rates, const MjdlLoss& loss) {
+  std::vector<Descent<Scalar>> descents;
+  std::vector<MatrixIn<Scalar>> grams;
+  for (const Modality<Scalar>& modality : modalities)
+    descents.emplace_back(modality, atom_labels, loss), grams.push_back(in(modality.gram));
+  MultimodalSolver<Scalar> solver(grams, loss.penalty);
+  const Index count = Index(descents.size());
+  std::vector<RowIn<Scalar>> correlations;
+  Eigen::MatrixXd system;
+  Eigen::VectorXd delta;
+  for (Index i = 0; i < order.size(); ++i) {
+    correlations.clear();
+    for (Descent<Scalar>& descent : descents) correlations.push_back(descent.correlate(order[i]));
+    const auto& codes = solver.solve(correlations);
+    const Index size = codes.front().size();
+    system.setZero(count * size, count * size), delta.resize(count * size);
+    for (Index k = 0; k < count; ++k) {
+      descents[k].differentiate(codes[k], labels[order[i]], delta.segment(k * size, size),
+                                system.block(k * size, k * size, size, size));
+    }
+    if (solver.joint()) add_coupling(codes, loss.penalty.on_group(count), system);
+    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(system);
+    if (factor.info() == Eigen::Success) factor.solveInPlace(delta);  // Eq. 11
+    const bool sound = factor.info() == Eigen::Success && delta.squaredNorm() < kRunaway;
+    for (Index k = 0; k < count; ++k) {
+      descents[k].step(order[i], codes[k], sound ? delta.data() + k * size : nullptr,
+                       Scalar(rates[i]));
+      solver.refresh(k, codes[k].atoms);
+    }
+    poll_interrupt();
+  }
+}
+
+template <class Scalar>
+void require_tasks(const std::vector<Modality<Scalar>>& modalities, Labels labels) {
+  require(!modalities.empty(), "expected at least one modality");
+  const Index count = modalities.front().atoms.rows();
+  for (const auto& [atoms, gram, classifier, samples] : modalities) {
+    require_shape("the atoms", atoms, count, atoms.cols());
+    require_shape("the Gram matrix", gram, count, count);
+    require_shape("the classifier", classifier, classifier.rows(), count);
+    require_shape("the samples", samples, labels.size(), atoms.cols());
+    require_indices("labels", labels, classifier.rows());
+  }
 }
 
 }  // namespace
 
 template <class Scalar>
-void mjdl_initialise(Modality<Scalar> model, MatrixIn<Scalar> samples, Labels labels, double lam,
-                     double ridge, int threads) {
-  require_task(model, samples, labels);
+void mjdl_regress(std::vector<Modality<Scalar>> modalities, Labels labels,
+                  MultimodalPenalty penalty, double ridge, int threads) {
+  require_tasks(modalities, labels);
   require_penalty("ridge", ridge);
-  const Index count = model.atoms.rows();
-  const Coder<Scalar> coder(in(model.atoms));
-  model.gram = coder.gram(threads);
-  std::vector<SparseCode<Scalar>> codes(samples.rows());
-  coder.lasso(samples, {lam}, 0, threads,
-              [&](Index sample, const SparseCode<Scalar>& code) { codes[sample] = code; });
+  std::vector<MatrixIn<Scalar>> samples, atoms, grams;
+  for (Modality<Scalar>& model : modalities) {
+    require(all_finite(model.atoms), "the atoms must be finite");
+    model.gram = gram_matrix(in(model.atoms), PackedAtoms<Scalar>(in(model.atoms)), threads);
+    samples.push_back(model.samples), atoms.push_back(in(model.atoms));
+    grams.push_back(in(model.gram));
+  }
+  std::vector<std::vector<SparseCode<Scalar>>> codes(labels.size());
+  code_modalities<Scalar>(samples, atoms, grams, penalty, threads,
+                          [&](Index sample, const auto& found) { codes[sample] = found; });
 
-  Eigen::MatrixXd normal = ridge * Eigen::MatrixXd::Identity(count, count);
-  Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(count, model.classifier.rows());
-  for (Index sample = 0; sample < samples.rows(); ++sample) {
-    const SparseCode<Scalar>& code = codes[sample];
-    for (Index i = 0; i < code.size(); ++i) {
-      weights(code.atoms[i], labels[sample]) += code.values[i];
-      for (Index j = 0; j < code.size(); ++j) {
-        normal(code.atoms[j], code.atoms[i]) += double(code.values[i]) * code.values[j];
+  for (size_t k = 0; k < modalities.size(); ++k) {
+    MatrixOut<Scalar>& classifier = modalities[k].classifier;
+    Eigen::MatrixXd normal =
+        ridge * Eigen::MatrixXd::Identity(classifier.cols(), classifier.cols());
+    Eigen::MatrixXd weights = Eigen::MatrixXd::Zero(classifier.cols(), classifier.rows());
+    for (Index sample = 0; sample < labels.size(); ++sample) {
+      const SparseCode<Scalar>& code = codes[sample][k];
+      for (Index i = 0; i < code.size(); ++i) {
+        weights(code.atoms[i], labels[sample]) += code.values[i];
+        for (Index j = 0; j < code.size(); ++j) {
+          normal(code.atoms[j], code.atoms[i]) += double(code.values[i]) * code.values[j];
+        }
       }
     }
+    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(normal);
+    require(factor.info() == Eigen::Success, "ridge is too small for these samples");
+    factor.solveInPlace(weights);  // Eq. 14
+    classifier = weights.transpose().cast<Scalar>();
   }
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(normal);
-  require(factor.info() == Eigen::Success, "ridge is too small for these samples");
-  factor.solveInPlace(weights);  // Eq. 14
-  model.classifier = weights.transpose().cast<Scalar>();
 }
 
 template <class Scalar>
-void mjdl_descend(Modality<Scalar> model, Labels atom_labels, MatrixIn<Scalar> samples,
-                  Labels labels, Labels order, RowIn<double> rates, const MjdlLoss& loss) {
-  require_task(model, samples, labels);
-  require_shape("the atoms' labels", atom_labels, 1, model.atoms.rows());
-  require_indices("the order", order, samples.rows());
+void mjdl_descend(const std::vector<Modality<Scalar>>& modalities, Labels atom_labels,
+                  Labels labels, Labels order, RowIn<double> rates, const MjdlLoss& loss,
+                  int threads) {
+  require_tasks(modalities, labels);
+  require_shape("the atoms' labels", atom_labels, 1, modalities.front().atoms.rows());
+  require_indices("the order", order, labels.size());
   require_shape("the rates", rates, 1, order.size());
   require(all_finite(rates), "the rates must be finite");
   require_penalty("mu", loss.mu);
   require_penalty("decay", loss.decay);
   require_penalty("damping", loss.damping);
-  Descent<Scalar> descent(model, atom_labels, loss);
-  for (Index i = 0; i < order.size(); ++i) {
-    descent.step({samples.row(order[i]).data(), samples.cols()}, labels[order[i]],
-                 Scalar(rates[i]));
-    poll_interrupt();
-  }
+  if (loss.penalty.joint)
+    return descend_together(modalities, atom_labels, labels, order, rates, loss);
+  parallel_for(Index(modalities.size()), 1, threads, [&](Index k, Index) {
+    descend_together<Scalar>({modalities[k]}, atom_labels, labels, order, rates, loss);
+  });
 }
 
-template void mjdl_initialise(Modality<float>, MatrixIn<float>, Labels, double, double, int);
-template void mjdl_initialise(Modality<double>, MatrixIn<double>, Labels, double, double, int);
-template void mjdl_descend(Modality<float>, Labels, MatrixIn<float>, Labels, Labels, RowIn<double>,
-                           const MjdlLoss&);
-template void mjdl_descend(Modality<double>, Labels, MatrixIn<double>, Labels, Labels,
-                           RowIn<double>, const MjdlLoss&);
+template void mjdl_regress(std::vector<Modality<float>>, Labels, MultimodalPenalty, double, int);
+template void mjdl_regress(std::vector<Modality<double>>, Labels, MultimodalPenalty, double, int);
+template void mjdl_descend(const std::vector<Modality<float>>&, Labels, Labels, Labels,
+                           RowIn<double>, const MjdlLoss&, int);
+template void mjdl_descend(const std::vector<Modality<double>>&, Labels, Labels, Labels,
+                           RowIn<double>, const MjdlLoss&, int);
 
 }  // namespace lassotrack

@@ -1,7 +1,7 @@
 // The MJDL paper's joint decision measure (Eqs. 15–16), for a batch of candidates.
 #pragma once
 
-#include "base/types.hpp"
+#include "coding/multimodal.hpp"
 
 namespace lassotrack {
 
@@ -19,7 +19,7 @@ struct Decision {
   MatrixOut<float> margin;          // the target's class score minus the background's
 };
 
-void joint_decision(const std::vector<Evidence>& modalities, double lam, double alpha, int threads,
-                    Decision decision);
+void joint_decision(const std::vector<Evidence>& modalities, MultimodalPenalty penalty,
+                    double alpha, int threads, Decision decision);
 
 }  // namespace lassotrack

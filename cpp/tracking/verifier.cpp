@@ -60,7 +60,7 @@ Verdict Verifier::judge(const Region& region, const std::vector<Pose>& poses) co
   for (size_t k = 0; k < dictionaries_.size();
        ++k, total += weight, weight *= float(settings_.later_weight)) {
     const Dictionary& dictionary = dictionaries_[k];
-    LassoSolver<float> solver(in(dictionary.gram), {settings_.loss.lam});
+    LassoSolver<float> solver(in(dictionary.gram), {settings_.loss.penalty.lam});
     for (size_t i = 0; i < poses.size(); ++i) {
       correlations.noalias() = verdict.features[k].row(i) * dictionary.atoms.transpose();
       Eigen::RowVector2f scores = Eigen::RowVector2f::Zero();
@@ -103,11 +103,11 @@ void Verifier::learn(const Region& region, const Pose& pose, const Verdict& verd
   for (Index i = 0; i < order.size(); ++i)
     order[i] = i < 2 ? slots[i] : random.between(0, kept) + i % 2 * kept;
   const Row<double> rates = Row<double>::Constant(order.size(), settings_.learning_rate);
-  for (auto& [atoms, gram, classifier, samples] : dictionaries_) {
-    mjdl_descend<float>({out(atoms), out(gram), out(classifier)}, labels_in(atom_labels_),
-                        in(samples), labels_in(sample_labels_), labels_in(order),
-                        {rates.data(), rates.size()}, settings_.loss);
-  }
+  std::vector<Modality<float>> modalities;
+  for (auto& [atoms, gram, classifier, samples] : dictionaries_)
+    modalities.push_back({out(atoms), out(gram), out(classifier), in(samples)});
+  mjdl_descend(modalities, labels_in(atom_labels_), labels_in(sample_labels_), labels_in(order),
+               {rates.data(), rates.size()}, settings_.loss, 1);
 }
 
 void Verifier::visit_state(const StateVisitor& visit) {

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from lassotrack import _native
 from lassotrack.base.frames import Frame
-from lassotrack.features import FeatureOptions, describe
+from lassotrack.features import FeatureOptions, FrameFeatures
 from lassotrack.features.describer import BUILT_IN
 from lassotrack.geometry.poses import Pose
 from reference import features as reference
@@ -26,7 +26,7 @@ def unit(features):
 def described(image, boxes, feature, atoms=None, **settings):
     poses = np.array([Pose.of_box(box).values for box in boxes])
     options = FeatureOptions(features=feature, centre_features=False, **settings)
-    return describe(Frame(image), poses, Pose.of_box(boxes[0]), options, atoms, 2)[0]
+    return FrameFeatures(Frame(image), Pose.of_box(boxes[0]), options, atoms, 2).of(poses)[0]
 
 
 @given(seeds, st.sampled_from([1, 3]), st.sampled_from([3, 4, 8]), cell_counts, cell_counts)
@@ -82,6 +82,29 @@ def test_colour_matches_numpy():
     np.testing.assert_allclose(found, unit([expected]), atol=1e-4)
 
 
+def test_colour_names_tell_hues_apart_in_any_shade():
+    def strongest(*bgr):
+        rows = described(np.full((40, 40, 3), bgr, np.uint8), [(8, 8, 24, 24)], "names")
+        cells = rows.reshape(36, 11)
+        np.testing.assert_allclose(cells, cells[[0] * 36], atol=1e-5)
+        return cells[0].argmax()
+
+    colours = [(0, 0, 1), (0, 1, 0), (1, 0, 0), (0, 1, 1)]
+    bright, dim = ([strongest(*np.multiply(bgr, level)) for bgr in colours] for level in (250, 90))
+    assert bright == dim
+    assert len({*bright, strongest(20, 20, 20), strongest(180, 180, 180)}) == 6
+
+
+def test_centring_and_falloff_match_numpy():
+    image, box = images(0, 24, 24, 3), [(0, 0, 24, 24)]
+    plain = described(image, box, "hog").reshape(4, 4, 31)
+    places = np.array([-0.75, -0.25, 0.25, 0.75]) ** 2
+    weights = np.exp(-0.7 * (places[:, None] + places))[..., None]
+    found = described(image, box, "hog", channel_centring=0.6, falloff=0.7)
+    expected = unit([(plain - 0.6 * plain.mean(axis=(0, 1))) * weights])
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+
+
 def edges(patches):
     return np.diff(patches, axis=1)
 
@@ -99,7 +122,7 @@ class TestOnAPhotograph:
                 np.array([pose.values for pose in poses]),
                 FeatureOptions(features=feature),
             )
-            return describe(Frame(photo), batch, reference, options, atoms, 1)[0]
+            return FrameFeatures(Frame(photo), reference, options, atoms, 1).of(batch)[0]
 
         return of
 
@@ -112,10 +135,18 @@ class TestOnAPhotograph:
             found = features([*others[:place], pose, *others[place:]], pose)[place]
             assert found @ alone > 0.9999
 
+    def test_a_later_batch_may_lie_beyond_the_first(self, feature, side, features):
+        photo = Frame(pytest.importorskip("sklearn.datasets").load_sample_image("china.jpg"))
+        pose, far = (Pose.of_box((x, 200.6, side, side)) for x in (160.3, 330.1))
+        atoms = unit_rows(np.random.default_rng(0), 16, 25, np.float32)
+        frame = FrameFeatures(photo, pose, FeatureOptions(features=feature), atoms, 1)
+        frame.of(np.array([pose.values]))
+        assert frame.of(np.array([far.values]))[0][0] @ features([far], pose)[0] > 0.9999
+
     def test_a_pose_is_as_sharp_between_the_samples_as_on_them(self, features, feature, side):
         """A slightly other reference moves the region's grid by every phase under this pose."""
-        if feature == "hsc":
-            pytest.skip("poses pool from one grid of codes, and none is interpolated")
+        if feature in ("hsc", "names"):
+            pytest.skip("poses pool from one grid of votes, and no patch is interpolated")
         pose = Pose.of_box((160.3, 200.6, side, side))
         rows = np.array([features([pose], pose + Pose(log_size=d))[0] for d in np.arange(6) / 500])
         assert (rows @ rows.T).min() > 0.85

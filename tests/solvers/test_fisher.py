@@ -62,10 +62,24 @@ def test_the_coding_step_is_optimal(seed, lambda2):
 
 
 @pytest.mark.parametrize("rho", [0.0, 0.3])
-def test_distance_is_reconstruction_error_plus_l1_norm(rho):
-    options, candidates = FisherLearnerOptions(rho=rho), similar_samples(1, 70)
-    model = FisherDictionary.learn(similar_samples(0), options)
-    codes = lasso(candidates, model.atoms, options.lambda1 / 2)
-    errors = np.sum((candidates - codes @ model.atoms) ** 2, axis=1)
+@pytest.mark.parametrize("with_scatter", [False, True])
+def test_distance_is_what_the_candidate_would_cost_as_a_sample(rho, with_scatter):
+    options = FisherLearnerOptions(rho=rho, lambda2=0.7, eta=0.2, candidate_scatter=with_scatter)
+    model, candidates = FisherDictionary.learn(similar_samples(0), options), similar_samples(1, 70)
+    # The Fisher term is a squared error too, in further columns.
+    root, mean, eye = np.sqrt(0.7 * with_scatter), model.codes.mean(axis=0), np.eye(options.atoms)
+    atoms = np.hstack([model.atoms, root * eye, root * np.sqrt(0.2) * eye])
+    rows = np.hstack([candidates, np.tile(np.r_[root * mean, 0 * mean], (70, 1))])
+    codes = lasso(rows, atoms, options.lambda1 / 2)
+    errors = np.sum((rows - codes @ atoms) ** 2, axis=1)
     found = model.distances(candidates, options, threads=2)
     np.testing.assert_allclose(found, errors + rho * abs(codes).sum(axis=1), atol=1e-4)
+
+
+def test_learned_atoms_explain_new_samples_better_than_templates_do():
+    def distance(iterations):
+        options = FisherLearnerOptions(iterations=iterations)
+        model = FisherDictionary.learn(similar_samples(0, 50), options)
+        return model.distances(similar_samples(1), options, 1).mean()
+
+    assert distance(2) < 0.98 * distance(0)

@@ -22,6 +22,7 @@ __all__: list[str] = [
     "Detector",
     "EdgeNetwork",
     "Fit",
+    "FrameFeatures",
     "Identity",
     "Look",
     "Motion",
@@ -35,6 +36,7 @@ __all__: list[str] = [
     "Verifier",
     "Window",
     "find_peaks",
+    "fisher_distance",
     "fisher_learn",
     "hog",
     "joint_decision",
@@ -44,12 +46,11 @@ __all__: list[str] = [
     "lbp",
     "learn_online",
     "mjdl_descend",
-    "mjdl_initialise",
+    "mjdl_regress",
     "normalise_rows",
     "omp",
     "pixel_patches",
     "read_around",
-    "reconstruction_distance",
     "sample_patch",
     "window_cells",
 ]
@@ -134,15 +135,23 @@ class Describer:
         options: typing.Any,
         patch_atoms: numpy.typing.NDArray[numpy.float32] | None,
     ) -> None: ...
-    def describe(
+
+class FrameFeatures:
+    """
+    cpp/features/describer.hpp
+    """
+    def __init__(
         self,
+        describer: Describer,
         frame: numpy.ndarray,
         levels: tuple[
             typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
         ],
-        poses: numpy.typing.NDArray[numpy.float64],
         reference: Pose,
         threads: typing.SupportsInt | typing.SupportsIndex,
+    ) -> None: ...
+    def describe(
+        self, poses: numpy.typing.NDArray[numpy.float64]
     ) -> list[numpy.typing.NDArray[numpy.float32]]: ...
 
 class Correlator:
@@ -508,6 +517,16 @@ def find_peaks(
     count: typing.SupportsInt | typing.SupportsIndex,
     spacing: typing.SupportsFloat | typing.SupportsIndex,
 ) -> list[tuple[float, float, float]]: ...
+def fisher_distance(
+    candidates: numpy.typing.NDArray[numpy.float32],
+    atoms: numpy.typing.NDArray[numpy.float32],
+    mean: numpy.typing.NDArray[numpy.float32],
+    l1: typing.SupportsFloat | typing.SupportsIndex,
+    fisher: typing.SupportsFloat | typing.SupportsIndex,
+    eta: typing.SupportsFloat | typing.SupportsIndex,
+    rho: typing.SupportsFloat | typing.SupportsIndex,
+    threads: typing.SupportsInt | typing.SupportsIndex,
+) -> numpy.typing.NDArray[numpy.float32]: ...
 def fisher_learn(
     samples: numpy.typing.NDArray[numpy.float32],
     atoms: numpy.typing.NDArray[numpy.float32],
@@ -533,6 +552,7 @@ def joint_decision(
         ]
     ],
     lam: typing.SupportsFloat | typing.SupportsIndex,
+    joint: bool,
     alpha: typing.SupportsFloat | typing.SupportsIndex,
     threads: typing.SupportsInt | typing.SupportsIndex,
 ) -> numpy.typing.NDArray[numpy.float32]: ...
@@ -650,6 +670,7 @@ def mjdl_descend(
     order: numpy.typing.NDArray[numpy.int64],
     rates: numpy.typing.NDArray[numpy.float64],
     lam: typing.SupportsFloat | typing.SupportsIndex,
+    joint: bool,
     mu: typing.SupportsFloat | typing.SupportsIndex,
     decay: typing.SupportsFloat | typing.SupportsIndex,
     damping: typing.SupportsFloat | typing.SupportsIndex,
@@ -670,34 +691,41 @@ def mjdl_descend(
     order: numpy.typing.NDArray[numpy.int64],
     rates: numpy.typing.NDArray[numpy.float64],
     lam: typing.SupportsFloat | typing.SupportsIndex,
+    joint: bool,
     mu: typing.SupportsFloat | typing.SupportsIndex,
     decay: typing.SupportsFloat | typing.SupportsIndex,
     damping: typing.SupportsFloat | typing.SupportsIndex,
     threads: typing.SupportsInt | typing.SupportsIndex,
 ) -> None: ...
 @typing.overload
-def mjdl_initialise(
-    task: tuple[
-        numpy.typing.NDArray[numpy.float32],
-        numpy.typing.NDArray[numpy.float32],
-        numpy.typing.NDArray[numpy.float32],
-        numpy.typing.NDArray[numpy.float32],
+def mjdl_regress(
+    tasks: collections.abc.Sequence[
+        tuple[
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+            numpy.typing.NDArray[numpy.float32],
+        ]
     ],
     labels: numpy.typing.NDArray[numpy.int64],
     lam: typing.SupportsFloat | typing.SupportsIndex,
+    joint: bool,
     ridge: typing.SupportsFloat | typing.SupportsIndex,
     threads: typing.SupportsInt | typing.SupportsIndex,
 ) -> None: ...
 @typing.overload
-def mjdl_initialise(
-    task: tuple[
-        numpy.typing.NDArray[numpy.float64],
-        numpy.typing.NDArray[numpy.float64],
-        numpy.typing.NDArray[numpy.float64],
-        numpy.typing.NDArray[numpy.float64],
+def mjdl_regress(
+    tasks: collections.abc.Sequence[
+        tuple[
+            numpy.typing.NDArray[numpy.float64],
+            numpy.typing.NDArray[numpy.float64],
+            numpy.typing.NDArray[numpy.float64],
+            numpy.typing.NDArray[numpy.float64],
+        ]
     ],
     labels: numpy.typing.NDArray[numpy.int64],
     lam: typing.SupportsFloat | typing.SupportsIndex,
+    joint: bool,
     ridge: typing.SupportsFloat | typing.SupportsIndex,
     threads: typing.SupportsInt | typing.SupportsIndex,
 ) -> None: ...
@@ -752,13 +780,6 @@ def read_around(
     outline: Outline,
     pose: Pose,
 ) -> Region: ...
-def reconstruction_distance(
-    candidates: numpy.typing.NDArray[numpy.float32],
-    atoms: numpy.typing.NDArray[numpy.float32],
-    lam: typing.SupportsFloat | typing.SupportsIndex,
-    rho: typing.SupportsFloat | typing.SupportsIndex,
-    threads: typing.SupportsInt | typing.SupportsIndex,
-) -> numpy.typing.NDArray[numpy.float32]: ...
 def sample_patch(
     frame: numpy.ndarray,
     levels: tuple[

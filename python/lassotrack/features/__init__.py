@@ -3,7 +3,7 @@
 from lassotrack.features.describer import (
     Feature,
     FeatureOptions,
-    describe,
+    FrameFeatures,
     describer,
     feature_lengths,
 )
@@ -12,7 +12,7 @@ from lassotrack.features.patch_atoms import learn_patch_atoms
 __all__ = [
     "Feature",
     "FeatureOptions",
-    "describe",
+    "FrameFeatures",
     "describer",
     "feature_lengths",
     "learn_patch_atoms",

@@ -12,13 +12,13 @@ from lassotrack import _native
 from lassotrack.base.arrays import Doubles, Floats
 from lassotrack.base.frames import Frame
 from lassotrack.base.options import Options, option
-from lassotrack.geometry.poses import Pose
+from lassotrack.geometry.poses import Pose, batch_of
 
 #: A built-in feature's name, or a function from ``(n, size, size, 3)`` BGR float32 patches in 0..1
 #: to ``(n, dim)`` values.
 Feature: TypeAlias = str | Callable[[Floats], ArrayLike]
 
-BUILT_IN = ("hog", "lbp", "colour", "gray", "hsc")
+BUILT_IN = ("hog", "lbp", "colour", "names", "gray", "hsc")
 MAX_FEATURE_LENGTH = 1 << 16
 
 
@@ -26,11 +26,15 @@ MAX_FEATURE_LENGTH = 1 << 16
 class FeatureOptions(Options):
     features: tuple[Feature, ...] = ("hog", "lbp")
     centre_features: bool = True
+    later_weight: float = option(0.4, 0, 1)
     crop: float = option(1.0, 0.25, 2)
     patch_size: int = option(24, 8, 128)
-    hog_cell: int = option(6, 4, 64)
+    hog_cell: int = option(6, 3, 64)
     lbp_cell: int = option(12, 4, 64)
     colour_cell: int = option(4, 1, 64)
+    names_cells: int = option(6, 1, 16)
+    channel_centring: float = option(0.0, 0, 1)
+    falloff: float = option(0.0, 0, 10)
     hsc_cells: int = option(6, 1, 16)
     hsc_atoms: int = option(16, 1, 128)
     hsc_nonzeros: int = option(1, 1, 25)
@@ -52,6 +56,12 @@ class FeatureOptions(Options):
         if self.hsc_nonzeros > self.hsc_atoms or self.hsc_cells > self.patch_size:
             raise ValueError("hsc_nonzeros and hsc_cells may not exceed hsc_atoms and patch_size")
 
+    @property
+    def feature_weights(self) -> Floats:
+        """How much each modality counts. They sum to 1."""
+        weights = np.float32(self.later_weight) ** np.arange(len(self.features), dtype=np.float32)
+        return np.asarray(weights / weights.sum())
+
 
 def describer(options: FeatureOptions, patch_atoms: Floats | None) -> _native.Describer:
     """`patch_atoms` is the dictionary for HSC, if that is among the features."""
@@ -59,25 +69,35 @@ def describer(options: FeatureOptions, patch_atoms: Floats | None) -> _native.De
     return _native.Describer(features, options, patch_atoms)
 
 
-def describe(
-    frame: Frame,
-    poses: Doubles,
-    reference: Pose,
-    options: FeatureOptions,
-    patch_atoms: Floats | None,
-    threads: int,
-    concatenate: bool = False,
-) -> list[Floats]:
-    """Each modality's features as unit rows or, with `concatenate`, one matrix of them all.
+class FrameFeatures:
+    """The features of any poses in one frame, which is read once if the widest batch comes first.
 
-    The frame is read at the resolution that suits `reference`, so a pose's features do not depend
-    on the other poses.
+    It is read at the resolution that suits `reference`, so a pose's features do not depend on the
+    other poses.
     """
-    modalities = describer(options, patch_atoms).describe(*frame, poses, reference, threads)
-    if concatenate and len(modalities) > 1:
-        modalities = [np.concatenate(modalities, axis=1)]
-        _native.normalise_rows(modalities[0], False, threads)
-    return modalities
+
+    def __init__(
+        self,
+        frame: Frame,
+        reference: Pose,
+        options: FeatureOptions,
+        patch_atoms: Floats | None,
+        threads: int,
+        concatenate: bool = False,
+    ) -> None:
+        own = describer(options, patch_atoms)
+        self._features = _native.FrameFeatures(own, *frame, reference, threads)
+        self._options, self._threads, self._concatenate = options, threads, concatenate
+
+    def of(self, poses: Doubles) -> list[Floats]:
+        """Each modality's features as unit rows or, with `concatenate`, one matrix of them all."""
+        modalities = self._features.describe(poses)
+        if self._concatenate and len(modalities) > 1:
+            for rows, weight in zip(modalities, self._options.feature_weights, strict=True):
+                rows *= np.sqrt(weight)
+            modalities = [np.concatenate(modalities, axis=1)]
+            _native.normalise_rows(modalities[0], False, self._threads)
+        return modalities
 
 
 def feature_lengths(
@@ -87,7 +107,7 @@ def feature_lengths(
     side = options.patch_size
     ramp = Frame(np.linspace(0, 1, 3 * side**2).reshape(side, side, 3))
     pose = Pose.of_box((0, 0, side, side))
-    rows = describe(ramp, np.array([pose.values]), pose, options, patch_atoms, 1, concatenate)
+    rows = FrameFeatures(ramp, pose, options, patch_atoms, 1, concatenate).of(batch_of(pose))
     return [modality.shape[1] for modality in rows]
 
 

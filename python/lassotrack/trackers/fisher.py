@@ -4,6 +4,7 @@ It follows "Robust Visual Tracking with Discrimination Dictionary Learning" (Adv
 2018, article 7357284). docs/fisher.md has the equations as we read them.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -17,50 +18,69 @@ from lassotrack.base.options import option
 from lassotrack.features import (
     Feature,
     FeatureOptions,
-    describe,
+    FrameFeatures,
     feature_lengths,
     learn_patch_atoms,
 )
 from lassotrack.geometry.poses import Pose, batch_of
 from lassotrack.solvers.fisher import FisherDictionary, FisherLearnerOptions
 from lassotrack.trackers.base import Result, Tracker
-from lassotrack.trackers.motion import MotionOptions, confine, near, scatter
-from lassotrack.trackers.particles import normalised_weights, resample
+from lassotrack.trackers.motion import near
+from lassotrack.trackers.particles import PLAIN_SEARCH, ParticleOptions, normalised_weights, search
 from lassotrack.trackers.storage.tree import rebuild
 from lassotrack.trackers.track import Track
 
 
 @dataclass(frozen=True, kw_only=True)
-class FisherOptions(FeatureOptions, FisherLearnerOptions, MotionOptions):
+class FisherOptions(FeatureOptions, FisherLearnerOptions, ParticleOptions):
     """See docs/fisher.md for each option's meaning."""
 
-    features: tuple[Feature, ...] = ("hsc",)
-    crop: float = option(0.8, 0.25, 2)
-    particles: int = option(300, 1, 20_000)
-    position_sigma: float = option(0.16, 0, 10)
-    scale_sigma: float = option(0.012, 0, 1)
-    aspect_sigma: float = option(0.0, 0, 1)
-    angle_sigma: float = option(0.0, 0, 1)
-    shear_sigma: float = option(0.0, 0, 1)
-    rounds: int = option(2, 1, 10)
-    refinement: float = option(0.3, 0, 1)
-    gamma: float = option(80.0, 0, 1e9)
-    atoms: int = option(25, 1, 1000)
-    kept_samples: int = option(8, 0, 1000)
-    sample_interval: int = option(1, 1, 1000)
-    update_interval: int = option(1, 1, 1000)
-    jitter: float = option(0.02, 0, 1)
+    features: tuple[Feature, ...] = ("hsc", "names")
+    later_weight: float = option(0.6, 0, 1)
+    crop: float = option(1.05, 0.25, 2)
+    names_cells: int = option(5, 1, 16)
+    hsc_atoms: int = option(12, 1, 128)
+    channel_centring: float = option(0.9, 0, 1)
+    falloff: float = option(0.6, 0, 10)
+    hsc_falloff: float = option(0.6, 0, 10)
+    aspect_sigma: float = option(0.02, 0, 1)
+    shape_gamma: float = option(15.0, 0, 1e9)
+    size_prior: float = option(0.18, 0, 1e3)
+    gamma: float = option(120.0, 0, 1e9)
+    samples: int = option(50, 1, 1000)
+    kept_samples: int = option(6, 0, 1000)
+    sample_interval: int = option(4, 1, 1000)
+    update_interval: int = option(4, 1, 1000)
+    jitter: float = option(0.015, 0, 1)
 
     PRESETS: ClassVar[Mapping[str, Mapping[str, Any]]] = {
-        "paper": {"gamma": 20.0, "kept_samples": 0, "rounds": 1, "momentum": 0.0}
+        "paper": PLAIN_SEARCH
+        | {
+            "features": ("hsc",),
+            "particles": 300,
+            "position_sigma": 0.16,
+            "scale_sigma": 0.012,
+            "aspect_sigma": 0.0,
+            "gamma": 20.0,
+            "atoms": 25,
+            "samples": 25,
+            "kept_samples": 0,
+            "sample_interval": 1,
+            "update_interval": 1,
+            "candidate_scatter": False,
+        }
     }
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.kept_samples >= self.atoms:
+        if self.kept_samples >= self.most_samples:
             raise ValueError(
-                f"kept_samples ({self.kept_samples}) must be below atoms ({self.atoms})"
+                f"kept_samples ({self.kept_samples}) must be below samples ({self.most_samples})"
             )
+
+    @property
+    def most_samples(self) -> int:
+        return max(self.samples, self.atoms)
 
 
 @dataclass
@@ -81,36 +101,36 @@ class FisherTracker(Tracker[FisherOptions, FisherState]):
     def _start(self, frame: Frame, pose: Pose) -> FisherState:
         options, random = self.options, self._random(0)
         patch_atoms = learn_patch_atoms(frame, pose, options, random, self.threads)
-        poses = near(pose, options.atoms, options.jitter, random)
-        samples = self._describe(frame, poses, pose, patch_atoms)
+        poses = near(pose, max(options.atoms, options.kept_samples), options.jitter, random)
+        (samples,) = self._features(frame, pose, patch_atoms).of(poses)
         dictionary = FisherDictionary.learn(samples, options)
         return FisherState(np.zeros((1, 6)), np.ones(1), patch_atoms, samples, dictionary)
 
     def _advance(self, state: FisherState, track: Track, frame: Frame) -> Result:
-        options, random = self.options, self._random(self.updates + 1)
-        expected = track.pose + track.momentum.expected() * options.momentum
-        particles, weights = state.deviations + expected.values, state.weights
-        for count, sigmas in options.schedule(track.pose):
-            particles = scatter(resample(particles, weights, count, random), sigmas, count, random)
-            particles = confine(particles, track.first_pose, self.frame_size)
-            features = self._describe(frame, particles, track.pose, state.patch_atoms)
-            distances = state.dictionary.distances(features, options, self.threads)
-            weights = normalised_weights(-options.gamma * distances.astype(np.float64))
-        pose = Pose(*np.average(particles, axis=0, weights=weights))
-        sample = self._describe(frame, batch_of(pose), track.pose, state.patch_atoms)
+        options, number = self.options, self.updates + 1
+        features = self._features(frame, track.pose, state.patch_atoms)
+        pose, deviations, weights = search(
+            track,
+            lambda poses: state.dictionary.distances(features.of(poses)[0], options, self.threads),
+            lambda distances: normalised_weights(-options.gamma * distances),
+            options,
+            self._random(number),
+            (state.deviations, state.weights),
+        )
+        (sample,) = features.of(batch_of(pose))
+        # About the cosine between the result and what the dictionary makes of it.
+        confidence = math.sqrt(max(1 - state.dictionary.distances(sample, options, 1)[0], 0))
 
-        state.deviations, state.weights = particles - pose.values, weights
-        if (self.updates + 1) % options.sample_interval == 0:
+        state.deviations, state.weights = deviations, weights
+        if number % options.sample_interval == 0:
             self._keep(state, sample)
-        if (self.updates + 1) % options.update_interval == 0:
+        if number % options.update_interval == 0:
             state.dictionary = FisherDictionary.learn(state.samples, options)
-        # The share of the result's energy that the dictionary explains.
-        confidence = max(1 - float(np.average(distances, weights=weights)), 0)
         track.step_to(pose)
         return Result.at(pose, confidence, visible=confidence >= 0.5)
 
     def _correct(self, state: FisherState, frame: Frame, pose: Pose, far: bool) -> None:
-        self._keep(state, self._describe(frame, batch_of(pose), pose, state.patch_atoms))
+        self._keep(state, self._features(frame, pose, state.patch_atoms).of(batch_of(pose))[0])
         state.dictionary = FisherDictionary.learn(state.samples, self.options)
         state.deviations, state.weights = np.zeros((1, 6)), np.ones(1)
 
@@ -120,16 +140,14 @@ class FisherTracker(Tracker[FisherOptions, FisherState]):
         (length,) = feature_lengths(self.options, state.patch_atoms, concatenate=True)
         check_shape("deviations", state.deviations, particles, 6, dtype=np.float64)
         check_shape("weights", state.weights, particles, dtype=np.float64)
-        check_shape("samples", state.samples, atoms, length)
+        check_shape("samples", state.samples, max(len(state.samples), atoms), length)
         check_shape("atoms", state.dictionary.atoms, atoms, length)
-        check_shape("codes", state.dictionary.codes, atoms, atoms)
+        check_shape("codes", state.dictionary.codes, max(len(state.dictionary.codes), 1), atoms)
         return state
 
     def _keep(self, state: FisherState, sample: Floats) -> None:
-        kept = self.options.kept_samples
-        state.samples = np.concatenate([state.samples[:kept], state.samples[kept + 1 :], sample])
+        kept, full = self.options.kept_samples, len(state.samples) >= self.options.most_samples
+        state.samples = np.concatenate([state.samples[:kept], state.samples[kept + full :], sample])
 
-    def _describe(
-        self, frame: Frame, poses: Doubles, reference: Pose, patch_atoms: Floats | None
-    ) -> Floats:
-        return describe(frame, poses, reference, self.options, patch_atoms, self.threads, True)[0]
+    def _features(self, frame: Frame, reference: Pose, patch_atoms: Floats | None) -> FrameFeatures:
+        return FrameFeatures(frame, reference, self.options, patch_atoms, self.threads, True)

@@ -1,47 +1,16 @@
-"""Random poses around the target: particles, and training samples."""
+"""The poses that a target can have, and random ones around it to learn from."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
 from lassotrack.base.arrays import Doubles, Indices
-from lassotrack.base.options import Options, option
-from lassotrack.geometry.poses import LOG_SIZE, Pose, X, Y, batch_of
+from lassotrack.geometry.poses import LOG_SIZE, SHEAR, Pose, X, Y, batch_of
 
 _MAX_STRETCH = math.log(4)  # of the aspect ratio, from the first box's
 _MAX_SHEAR = 0.5
 _SMALLEST_SIZE = 6.0  # px
 _WRONG_SIZES = math.log(1.3), math.log(1.8)
-
-
-@dataclass(frozen=True, kw_only=True)
-class MotionOptions(Options):
-    """The Gaussian random walk of a pose from one frame to the next."""
-
-    particles: int = option(600, 1, 20_000)
-    position_sigma: float = option(0.2, 0, 10)
-    scale_sigma: float = option(0.006, 0, 1)
-    aspect_sigma: float = option(0.002, 0, 1)
-    angle_sigma: float = option(0.002, 0, 1)
-    shear_sigma: float = option(0.001, 0, 1)
-    momentum: float = option(1.0, 0, 1)
-    rounds: int = option(3, 1, 10)
-    refinement: float = option(0.4, 0, 1)
-
-    def schedule(self, pose: Pose) -> Iterator[tuple[int, Doubles]]:
-        """Each round's share of the particles, and its spread: later rounds search more finely."""
-        shape = self.scale_sigma, self.aspect_sigma, self.angle_sigma, self.shear_sigma
-        rounds = min(self.rounds, self.particles)
-        for index in range(rounds):
-            shift = self.position_sigma * pose.size * self.refinement**index
-            yield (self.particles + index) // rounds, np.array([shift, shift, *shape])
-
-
-def scatter(centres: Doubles, sigmas: Doubles, count: int, random: np.random.Generator) -> Doubles:
-    """`count` Gaussian poses about one centre, or each about its own."""
-    return centres + sigmas * random.standard_normal((count, len(sigmas)))
 
 
 def limits(
@@ -73,15 +42,15 @@ def limits(
     return low, high
 
 
-def confine(poses: Doubles, first: Pose, frame_size: tuple[int, int]) -> Doubles:
-    low, high = limits(first, frame_size)
-    return np.minimum(np.maximum(poses, low), high)
-
-
-def near(pose: Pose, count: int, jitter: float, random: np.random.Generator) -> Doubles:
-    """The pose itself, then poses shifted by about `jitter` of its width and height."""
+def near(
+    pose: Pose, count: int, jitter: float, random: np.random.Generator, shape_jitter: float = 0
+) -> Doubles:
+    """The pose itself, then poses shifted by about `jitter` of its width and height, and changed by
+    about `shape_jitter` in size, aspect and angle."""
     poses = batch_of(pose, count)
     poses[1:, :2] += jitter * random.standard_normal((count - 1, 2)) * (pose.width, pose.height)
+    if shape_jitter:
+        poses[1:, LOG_SIZE:SHEAR] += shape_jitter * random.standard_normal((count - 1, 3))
     return poses
 
 

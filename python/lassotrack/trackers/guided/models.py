@@ -20,7 +20,7 @@ from lassotrack._native import (
 )
 from lassotrack.base.arrays import Floats
 from lassotrack.base.frames import Frame
-from lassotrack.features import describe, describer, feature_lengths, learn_patch_atoms
+from lassotrack.features import FrameFeatures, describer, feature_lengths, learn_patch_atoms
 from lassotrack.geometry import Box
 from lassotrack.geometry.poses import Pose
 from lassotrack.solvers.mjdl import JointDictionaries
@@ -156,7 +156,7 @@ def _learn_verifier(
 ) -> Verifier:
     kept, reach = TUNING.kept_samples, (TUNING.nearest_background, TUNING.farthest_background)
     poses = np.vstack([near(pose, kept, TUNING.jitter, random), around(pose, kept, *reach, random)])
-    samples = describe(frame, poses, pose, options, patch_atoms, threads)
+    samples = FrameFeatures(frame, pose, options, patch_atoms, threads).of(poses)
     labels = class_labels(kept, kept)
     model = JointDictionaries.initialise(samples, labels, options, random, threads)
     # `learn` lowers its rate step by step, to a third on average.

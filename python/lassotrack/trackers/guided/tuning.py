@@ -72,7 +72,6 @@ class Tuning:
     jitter: float = 0.04  # sides: the spread of the first frame's samples of the target
     nearest_background: float = 0.5  # sides; a nearer sample would be mostly the target
     farthest_background: float = 1.6  # sides; the window ends soon after
-    later_weight: float = 0.4  # of a feature's margin, beside that of the feature before it
 
     # The outline.
     map_colour_rate: float = 0.08  # faster than the detector's, since edges need today's colours

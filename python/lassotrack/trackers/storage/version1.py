@@ -17,6 +17,7 @@ Tree = dict[str, Any]
 def upgraded(old: Tree) -> Tree:
     """All of the options count as set by the user, since the arrays have their shapes."""
     new = {name: old[name] for name in ("method", "options", "seed", "threads")}
+    new["options"] = _later_options(old["method"], old["options"]) | old["options"]
     if (state := old["state"]) is None:
         return new | {"track": None}
     inset, (height, width) = state.get("inset", 0), old["frame_size"]
@@ -33,6 +34,17 @@ def upgraded(old: Tree) -> Tree:
     }
     learned = {"guided": _guided, "fisher": _fisher}.get(old["method"], _mjdl)(state)
     return new | {"track": track, "cache": {"revision": 1, "state": learned}}
+
+
+def _later_options(method: str, options: Tree) -> Tree:
+    """Options that version 1 did not have, at the values that its arrays and sigmas assume."""
+    if method == "guided":
+        return {}
+    features = {"later_weight": 1.0, "falloff": 0.0, "channel_centring": 0.0}
+    search = {"partitioned": False, "motion_prior": 0.0}
+    if method == "fisher":
+        return features | search | {"samples": options["atoms"]}
+    return features | search | {"joint": False, "first_share": 0.0}
 
 
 def _mjdl(state: Tree) -> Tree:
