@@ -82,6 +82,8 @@ def fit(seed: int, steps: int, rounds: list[list[Path]]) -> Weights:
     )
     recent = joined([path for paths in rounds[1:] or rounds for path in paths])
     weights |= training.fit_identity(recent, steps) | training.fit_confidence(recent, steps // 8)
+    if len(rounds) == len(STEPS):
+        weights = training.calibrated(weights, joined(rounds[-1]))
     return weights | (training.fit_gate(recent, steps // 4) if "gates" in recent else {})
 
 

@@ -61,6 +61,7 @@ def valid_calls(random):
         "fisher_distance": [X32, D32, floats(atoms), 0.05, 0.5, 0.1, 0.1, threads],
         "sample_patch": [frame, [0.0, 1.0], pose, [1, 3][size(1, 0)], size(20, 2), size(20, 2)],
         "Describer": [frame, poses, pose, patch_atoms, 4 * size(5), size(4), size(2), 0.4, threads],
+        "blob_span": [pose],
         "hog": [colour, cell, threads],
         "lbp": [colour[:, :1].copy(), cell, threads],
         "pixel_patches": [floats(size(20, 5), size(20, 5))],
@@ -124,11 +125,10 @@ def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
         frame, (0, 1), models, fitted.identity, pose, first, first, lost_for, trust, 1
     )
     best, *others = observer.near() + observer.look(pose, _native.Look.ANYWHERE)
-    blobs = models.detector.blobs(frame, (0, 1), pose, 100 * trust, 3)
-    best.teach_verifier(models.verifier, others, 0)
-    best.teach_detector(models.detector, trust)
-    reading = models.shapes[0].follow(best.region, pose, trust, trust)
-    models.identity.hold(observer, best, pose, reading.match, False)
+    blobs = models.detector.blobs(frame, (0, 1), pose, (0, 0, 100 * trust, 100), 3)
+    shapes = [(models.shapes[0], trust, True)]
+    _, (match,) = best.teach(others, models.verifier, 0, models.detector, trust, shapes)
+    models.identity.hold(observer, best, pose, match, False)
     models.identity.see_others(others, True)
     models.camera.advance(observer.motion)
     models.outline.fit(
@@ -170,6 +170,7 @@ ENTRY_POINTS = {name: value for name, value in vars(_native).items() if type(val
 del ENTRY_POINTS["best_level"], ENTRY_POINTS["read_around"]
 ENTRY_POINTS |= {
     "sample_patch": sample_patch,
+    "blob_span": lambda pose: _native.blob_span(Pose(*pose)),
     "Describer": describer,
     "Correlator": correlator,
     "Perceptron": lambda layers, rows: _native.Perceptron(layers).apply(rows),

@@ -16,7 +16,7 @@ def variants(clip: Clip, other: Clip, random: np.random.Generator) -> Iterator[C
     """Parts of a clip, backwards, at lower frame rates and with mishaps; and some drawn scenes."""
     for length in (90, 60, 40):
         yield _restyled(_part(clip, length, random), random)
-    for cut in (False, True) if random.random() < 0.35 else (False,):
+    for cut in (False, False, True) if random.random() < 0.35 else (False, False):
         part = _part(clip, 60 if cut else 120, random)
         count = len(part.truth)
         start = int(random.integers(2, count // 3))

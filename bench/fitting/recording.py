@@ -81,7 +81,7 @@ class Recorder(GuidedTracker):
             held = not self.state.policy.presence.lost_for
             wrong_for = 0 if overlap > 0.1 else wrong_for + (1 if held else 0.4 * present)
             self._astray = (0 if overlap > 0.1 else self._astray + 1) if held else self._astray
-            self._add(overlap=overlap, fresh=fresh, weight=self._weight, held=held)
+            self._add(overlap=overlap, fresh=fresh, weight=self._weight, whole=not restarts)
             fresh = False
         return np.array(results)
 
@@ -120,8 +120,9 @@ class Recorder(GuidedTracker):
         )
 
     def _believe(self, policy: Any, evidence: list[float]) -> float:
-        self._add(frames=np.float16(evidence))
-        return super()._believe(policy, evidence)
+        confidence = super()._believe(policy, evidence)
+        self._add(frames=np.float16(evidence), confidence=confidence)
+        return confidence
 
     def _fit(
         self,

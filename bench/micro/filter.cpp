@@ -1,4 +1,4 @@
-// The correlation filter, on a window of 35×35 cells and 32 channels.
+// The correlation filter, on a window of 35×35 cells and 16 channels.
 #include <random>
 
 #include "filter/correlation.hpp"
@@ -8,7 +8,7 @@
 namespace lassotrack::micro {
 namespace {
 
-constexpr MapShape kMap{35, 35, 32};
+constexpr MapShape kMap{35, 35, 16};
 
 // Noise, moved `shift` cells to the right and wrapped round.
 Matrix<float> noise_map(Index shift) {
@@ -49,8 +49,8 @@ void solve_and_respond(State& state) {
   report(state, {"a known shift, in cells", std::hypot(peak.x - 3, peak.y), 0.05});
 }
 
-BENCHMARK(transform)->Name("DFT/35/35/32");
-BENCHMARK(solve_and_respond)->Name("filter, solve and respond/35/35/32");
+BENCHMARK(transform)->Name("DFT/35/35/16");
+BENCHMARK(solve_and_respond)->Name("filter, solve and respond/35/35/16");
 
 }  // namespace
 }  // namespace lassotrack::micro

@@ -65,7 +65,8 @@ void colour_model(State& state) {
   const ColourWeights weights = ColourWeights::around_box(64, 64, 32, 32);
   ColourModel model;
   Matrix<float> chances;
-  for (auto _ : state) model.learn({bins, weights, 0, 0}, 1), chances = model.probability(bins, 2);
+  for (auto _ : state)
+    model.learn({bins, weights, 0, 0}, 1), chances = model.table().probability(bins, 2);
   report(state, {"a colour of the target alone, and one of the surround",
                  std::max(1 - chances(16, 16), chances(0, 0)), 0.01});
 }
@@ -74,7 +75,8 @@ void colour_search(State& state) {
   const Detector detector = detector_of(frame_of(marked()));
   std::vector<Blob> blobs;
   for (auto _ : state)
-    blobs = find_blobs(frame_of(marked()), detector.colours(), kTarget.at(0, 0), 1e4, 4);
+    blobs = find_blobs(frame_of(marked()), detector.colours(), kTarget.at(0, 0),
+                       {{0, 0}, {1e4, 1e4}}, 4);
   report(state, {"the target's place, in its sizes", blobs.at(0).pose.distance(kTarget), 0.25});
 }
 
@@ -162,8 +164,15 @@ void edge_network(State& state) {
 void identity(State& state) {
   const Region region = region_of(panned(0, 0));
   const Motion motion = still_motion(region);
-  Identity known(
-      {{0.5f, 0.02f, 60, 0.15f, 0.25f, 0.01f, 0.97f, 0.15f}, true, 0.15f, 0.75f, 0.35f, 2, 3});
+  Identity known({{0.5f, 0.02f, 60, 0.15f, 0.25f, 0.01f, 0.97f, 0.15f},
+                  true,
+                  0.15f,
+                  0.75f,
+                  0.35f,
+                  2,
+                  3,
+                  10,
+                  0.05f});
   known.place(region, kTarget, true);
   Row<float> evidence;
   for (auto _ : state) {

@@ -56,7 +56,7 @@ RowIn<Scalar> row_in(const Array<Scalar>& array) {
 // Gives up the GIL for its lifetime.
 class Released {
  public:
-  Released() = default;
+  Released();
   Released(const Released&) = delete;
   ~Released();
 

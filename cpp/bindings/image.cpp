@@ -31,6 +31,23 @@ Array<double> corners_of(const Pose& pose) {
   return corners;
 }
 
+// The nearest pose that is plausible for a target that began at `first`. A centre may pass the
+// frame's edge by `outside` pixels, or by as much as the first did.
+Pose confined(const Pose& pose, const Pose& first, double height, double width, double outside) {
+  constexpr double kSmallestSize = 6, kMostStretch = 4, kMostShear = 0.5;
+  const auto within = [](double value, double low, double high, double start) {
+    return std::min(std::max(value, std::min(low, start)), std::max(high, start));
+  };
+  const double stretch = std::log(kMostStretch);
+  return {within(pose.x, -outside, width + outside, first.x),
+          within(pose.y, -outside, height + outside, first.y),
+          within(pose.log_size, std::log(kSmallestSize), std::log(std::max(height, width)),
+                 first.log_size),
+          first.log_aspect + within(pose.log_aspect - first.log_aspect, -stretch, stretch, 0),
+          pose.angle,
+          within(pose.shear, -kMostShear, kMostShear, 0)};
+}
+
 }  // namespace
 
 Frame frame_in(const py::array& array, Levels levels) {
@@ -79,6 +96,7 @@ void bind_image(py::module_& module) {
                                return std::tuple(p.x, p.y, p.log_size, p.log_aspect, p.angle,
                                                  p.shear);
                              })
+      .def("confined", confined, "first"_a, "height"_a, "width"_a, "outside"_a)
       .def("distance", &Pose::distance, "other"_a)
       .def("apart", &Pose::apart, "other"_a)
       .def("at", &Pose::at, "x"_a, "y"_a)

@@ -1,4 +1,5 @@
 // The extension module. It is built once for each CPU level, under the name LASSOTRACK_MODULE.
+#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -10,6 +11,9 @@ namespace {
 
 unsigned long main_thread;
 
+// Whether a thread has come back from the core, and has not yet called it again. It is only a hint.
+std::atomic<bool> in_python{false};
+
 // Lets Ctrl-C stop a long call. Only the main thread runs signal handlers.
 void raise_pending_signal() {
   if (PyThread_get_thread_ident() != main_thread) return;
@@ -19,10 +23,18 @@ void raise_pending_signal() {
 
 }  // namespace
 
+Released::Released() { in_python = false; }
+
+// A tracker's Python runs for less time between two calls than a sleeping thread takes to wake. So
+// a thread first waits that long for another to give up the GIL, without going to sleep.
+//
 // While the interpreter exits, Python before 3.14 ends a daemon thread that asks for the GIL by
 // unwinding its stack, which aborts the process from a destructor. Later versions park the thread,
 // and so does this.
 Released::~Released() {
+  const auto limit = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+  while (in_python.exchange(true) && std::chrono::steady_clock::now() < limit)
+    std::this_thread::yield();
   try {
     PyEval_RestoreThread(state_);
   } catch (...) {

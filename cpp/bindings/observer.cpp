@@ -20,12 +20,16 @@ Identity make_identity(const py::object& options, const py::object& tuning) {
                    .rigid_match = tuned("rigid_match"),
                    .deforming_match = tuned("deforming_match"),
                    .unmistakable_odds = tuned("unmistakable_odds"),
-                   .collapse_odds = tuned("collapse_odds")});
+                   .collapse_odds = tuned("collapse_odds"),
+                   .clutter_lag = tuned("clutter_lag"),
+                   .clutter_decay = tuned("clutter_decay")});
 }
 
 // Keeps alive what the observer refers to.
 struct OwningObserver : Observer {
   py::tuple owners;
+  // Found as the frame is read, since each release of the GIL costs other threads time.
+  std::vector<Candidate> nearby = {};
 };
 
 std::unique_ptr<OwningObserver> make_observer(const py::array& image, Levels levels,
@@ -41,9 +45,12 @@ std::unique_ptr<OwningObserver> make_observer(const py::array& image, Levels lev
                     owners[2].cast<Verifier*>(), owners[3].cast<CameraMotion&>(),
                     owners[4].cast<Outline&>(),  owners[5].cast<Identity&>(),
                     network.cast<Perceptron&>()};
-  Observer observer = released(
-      [&] { return Observer(frame, parts, expected, last, first, lost_for, shake, threads); });
-  return std::unique_ptr<OwningObserver>(new OwningObserver{std::move(observer), owners});
+  auto [observer, nearby] = released([&] {
+    Observer made(frame, parts, expected, last, first, lost_for, shake, threads);
+    return std::pair(made, made.near());
+  });
+  return std::unique_ptr<OwningObserver>(
+      new OwningObserver{std::move(observer), owners, std::move(nearby)});
 }
 
 Pose placed(const Observer& observer, const Place& place) {
@@ -68,15 +75,15 @@ void see_others(Identity& identity, const Candidates& others, bool beside_target
   }
 }
 
-void learn_dictionaries(Verifier& verifier, const Candidate& target, const Candidates& others,
-                        std::uint64_t seed) {
-  std::vector<Index> rivals;
-  for (const Candidate* other : others) {
-    if (other && other->observation == target.observation && rivals.empty())
-      rivals.push_back(other->number);
+auto py_teach(const Candidate& target, const Candidates& others, Verifier* verifier,
+              std::uint64_t seed, Detector& detector, double trust,
+              const std::vector<std::tuple<ShapeFilter*, double, bool>>& shapes) {
+  std::vector<ShapeTurn> turns;
+  for (const auto& [filter, rate, taken] : shapes) {
+    require(filter, "a shape filter cannot be None");
+    turns.push_back({*filter, rate, taken});
   }
-  verifier.learn(*target.observation->region, target.sighting.proposal.pose,
-                 target.observation->verdict, target.number, rivals, seed);
+  return teach(target, others, verifier, seed, detector, trust, turns);
 }
 
 template <AppearanceKind Kind>
@@ -90,7 +97,10 @@ void bind_observer(py::module_& module) {
   py::class_<Candidate>(module, "Candidate", "cpp/tracking/observer.hpp")
       .def_readonly("odds", &Candidate::odds)
       .def_property_readonly("pose", [](const Candidate& c) { return c.sighting.proposal.pose; })
-      .def_property_readonly("look", [](const Candidate& c) { return c.sighting.look; })
+      .def_property_readonly("is_near",
+                             [](const Candidate& c) { return c.sighting.look == Look::kNear; })
+      .def_property_readonly("is_placed",
+                             [](const Candidate& c) { return c.sighting.look != Look::kAnywhere; })
       .def_property_readonly("offset", [](const Candidate& c) { return c.sighting.offset; })
       .def_property_readonly(
           "region", [](const Candidate& c) -> const Region& { return *c.observation->region; })
@@ -102,18 +112,8 @@ void bind_observer(py::module_& module) {
       .def_property_readonly("likeness", appearance<kLikeness>)
       .def_property_readonly("first_look", appearance<kFirstLook>)
       .def_property_readonly("core", appearance<kCore>)
-      .def(
-          "teach_detector",
-          [](const Candidate& c, Detector& detector, double trust) {
-            detector.learn(c.observation->view, c.sighting.proposal, trust);
-          },
-          "detector"_a, "trust"_a, WithoutGil())
-      .def(
-          "teach_verifier",
-          [](const Candidate& c, Verifier& verifier, const Candidates& others, std::uint64_t seed) {
-            learn_dictionaries(verifier, c, others, seed);
-          },
-          "verifier"_a, "others"_a, "seed"_a, WithoutGil());
+      .def("teach", py_teach, "others"_a, "verifier"_a, "seed"_a, "detector"_a, "trust"_a,
+           "shapes"_a, WithoutGil());
   py::class_<OwningObserver>(module, "Observer", "cpp/tracking/observer.hpp")
       .def(py::init(&make_observer), "frame"_a, "levels"_a, "models"_a, "network"_a, "expected"_a,
            "last"_a, "first"_a, "lost_for"_a, "shake"_a, "threads"_a)
@@ -136,8 +136,7 @@ void bind_observer(py::module_& module) {
           },
           "identity"_a, "pose"_a, "lost_for"_a)
       .def("rivals", py_rivals, "resemblance"_a, "unseen"_a)
-      .def(
-          "near", [](const OwningObserver& o) { return o.near(); }, WithoutGil())
+      .def("near", [](const OwningObserver& o) { return o.nearby; })
       .def(
           "look",
           [](const OwningObserver& o, const Pose& pose, Look look) { return o.look(pose, look); },

@@ -70,7 +70,14 @@ std::pair<Array<float>, Array<float>> py_inputs(const Outline& outline, const Re
 void bind_outline(py::module_& module) {
   py::class_<Perceptron>(module, "Perceptron", "cpp/tracking/networks.hpp")
       .def(py::init([](const Layers& layers) { return Perceptron(layers_in(layers)); }), "layers"_a)
-      .def("apply", py_apply, "rows"_a);
+      .def("apply", py_apply, "rows"_a)
+      .def(
+          "recur",
+          [](const Perceptron& network, std::vector<float> values, std::vector<float> memory) {
+            const double chance = network.recur(std::move(values), memory);
+            return std::pair(chance, memory);
+          },
+          "values"_a, "memory"_a);
   py::class_<EdgeNetwork>(module, "EdgeNetwork", "cpp/tracking/networks.hpp")
       .def(py::init([](const Layers& convolutions, const Layers& head) {
              return EdgeNetwork(layers_in(convolutions), layers_in(head));

@@ -50,7 +50,7 @@ py::class_<Part> bind_part(py::module_& module, const char* name, const char* he
   return py::class_<Part>(module, name, header)
       .def("state", state_of<Part>)
       .def("restore", restore<Part>, "arrays"_a)
-      .def("copy", [](const Part& part) { return part; }, WithoutGil());
+      .def("copy", [](const Part& part) { return part; });
 }
 
 }  // namespace lassotrack

@@ -32,12 +32,13 @@ Detector make_detector(const Pose& target, const py::object& options, const py::
 }
 
 std::vector<std::pair<Pose, float>> py_blobs(const Detector& detector, const py::array& image,
-                                             Levels levels, const Pose& target, double reach,
+                                             Levels levels, const Pose& target, const Box& box,
                                              Index count) {
   const Frame frame = frame_in(image, levels);
+  const Bounds area{{box[0], box[1]}, {box[0] + box[2], box[1] + box[3]}};
   std::vector<std::pair<Pose, float>> blobs;
   for (const Blob& blob :
-       released([&] { return find_blobs(frame, detector.colours(), target, reach, count); }))
+       released([&] { return find_blobs(frame, detector.colours(), target, area, count); }))
     blobs.emplace_back(blob.pose, blob.contrast);
   return blobs;
 }
@@ -96,7 +97,7 @@ void bind_detector(py::module_& module) {
       .def(py::init(&make_detector), "target"_a, "options"_a, "tuning"_a)
       .def_property_readonly("window", [](const Detector& detector) { return detector.window(); })
       .def("start", &Detector::start, "region"_a, "pose"_a, WithoutGil())
-      .def("blobs", py_blobs, "frame"_a, "levels"_a, "target"_a, "reach"_a, "count"_a)
+      .def("blobs", py_blobs, "frame"_a, "levels"_a, "target"_a, "area"_a, "count"_a)
       .def("insist", &Detector::insist, "region"_a, "pose"_a, "rate"_a, WithoutGil());
 }
 
@@ -104,6 +105,10 @@ void bind_detector(py::module_& module) {
 
 void bind_tracking(py::module_& module) {
   bind_detector(module);
+  module.def(
+      "blob_span",
+      [](const Pose& target) { return blob_stride(target) * std::sqrt(kMostBlobSamples); },
+      "target"_a, "The side of the largest square that one search for blobs reads closely enough.");
   py::class_<ShapeReading>(module, "ShapeReading")
       .def_property_readonly("change", [](const ShapeReading& reading) { return reading.change; })
       .def_readonly("match", &ShapeReading::match);

@@ -12,7 +12,7 @@
 namespace lassotrack {
 
 // The same in every build, since saved spectra are padded to it.
-inline constexpr Index kChannelMultiple = 32;
+inline constexpr Index kChannelMultiple = 16;
 static_assert(kChannelMultiple % kPanel<float> == 0,
               "a product would write past a cell's channels");
 

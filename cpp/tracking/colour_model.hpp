@@ -11,15 +11,25 @@ using BinImage = Matrix<std::int32_t>;
 
 BinImage bin_image(const float* image, ImageShape shape);
 
-// Which pixels count as the target's and as its surround's: two images of one size, each of weights
-// that sum to 1.
+// Which pixels of an image of rows × columns count as the target's, and which as its surround's.
 struct ColourWeights {
-  Matrix<float> target, surround;
+  struct Pixel {
+    std::int16_t row, column;
+    float weight;
+  };
 
-  // For a box of these sides, in pixels, in the middle of rows × columns. The target's weights fall
-  // towards the box's edge, since its corners are seldom the target's.
+  Index rows, columns;
+  // Each one's weights sum to 1. Neighbours are far apart in the list, since they often share a
+  // bin, and each would wait for the last.
+  std::vector<Pixel> target, surround;
+
+  // For a box of these sides, in pixels, in the middle. The target's weights fall towards the box's
+  // edge, since its corners are seldom the target's. Every second pixel of the surround counts.
   static ColourWeights around_box(Index rows, Index columns, double width, double height);
 };
+
+// The bins of a histogram that are not empty, and their weights.
+using ColourCounts = std::vector<std::pair<std::int32_t, float>>;
 
 // The pixels of a bin image that lie under some weights. They are moved to fit inside it.
 class ColourSample {
@@ -27,23 +37,33 @@ class ColourSample {
   // (x, y) is the centre of the weights, in pixels from that of the image.
   ColourSample(const BinImage& bins, const ColourWeights& weights, double x, double y);
 
-  // Adds factor × weight to each pixel's bin.
-  void add_target(float factor, Row<float>& histogram) const {
-    add(weights_.target, factor, histogram);
-  }
-  void add_surround(float factor, Row<float>& histogram) const {
-    add(weights_.surround, factor, histogram);
-  }
-
-  // The square roots of the target's histogram.
-  Row<float> target_roots() const;
+  ColourCounts target_counts() const { return count(weights_.target); }
+  ColourCounts surround_counts() const { return count(weights_.surround); }
 
  private:
-  void add(const Matrix<float>& weights, float factor, Row<float>& histogram) const;
+  ColourCounts count(const std::vector<ColourWeights::Pixel>& pixels) const;
 
   const BinImage& bins_;
   const ColourWeights& weights_;
   Index top_, left_;
+};
+
+// For each colour, the probability that a pixel of it is the target's.
+class ColourTable {
+ public:
+  ColourTable();
+  // By one sample alone.
+  explicit ColourTable(const ColourSample& sample);
+
+  // Its mean in each cell.
+  Matrix<float> probability(const BinImage& bins, Index cell) const;
+
+  void visit_state(const StateVisitor& visit) { visit("colours", chances_); }
+
+ private:
+  friend class ColourModel;
+
+  Row<float> chances_;
 };
 
 class ColourModel {
@@ -53,20 +73,20 @@ class ColourModel {
   // At a rate of 1, the model is the sample's alone.
   void learn(const ColourSample& sample, double rate);
 
-  // The Bhattacharyya coefficient between the target's colours and a sample's.
-  float likeness(const Row<float>& roots) const { return roots_.dot(roots); }
-  // The same for the surrounds.
+  // The Bhattacharyya coefficient between the target's colours and some others.
+  float likeness(const ColourCounts& counts) const;
+  // The same for the surround, and a sample's.
   float surround_likeness(const ColourSample& sample) const;
 
-  // The mean, in each cell, of the probability that a pixel of that colour is the target's.
-  Matrix<float> probability(const BinImage& bins, Index cell) const;
+  const ColourTable& table() const { return table_; }
 
   void visit_state(const StateVisitor& visit);
 
  private:
   void tabulate();
 
-  Row<float> target_, surround_, roots_, probabilities_;
+  Row<float> target_, surround_;
+  ColourTable table_;
 };
 
 }  // namespace lassotrack

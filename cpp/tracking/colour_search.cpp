@@ -2,18 +2,25 @@
 
 namespace lassotrack {
 
+double blob_stride(const Pose& target) {
+  return std::max(std::floor(2 * target.warp().reach().minCoeff() / 3), 1.0);
+}
+
 std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, const Pose& target,
-                             double reach, Index count) {
-  constexpr double kMostPixels = 128 * 96,
-                   kEnoughAcross = 6;  // of the thumbnail, and of a box in it
-  require(reach >= 0 && count >= 0, "cannot find ", count, " blobs within ", reach, " pixels");
+                             const Bounds& area, Index count) {
+  constexpr double kUsualSamples = 128 * 96, kEnoughAcross = 6;  // the second is of a box
+  require((area.low <= area.high).all() && count >= 0, "cannot find ", count,
+          " blobs in that area");
   const Warp warp = target.warp();
-  const Point size(frame.width, frame.height);
-  const Point low = (warp.centre - reach).max(0).min(size).floor(),
-              span = (warp.centre + reach).max(0).min(size).floor() - low;
-  const auto stride =
-      Index(std::max({std::ceil(std::sqrt(span.prod() / kMostPixels)),
-                      2 * warp.reach().minCoeff() / kEnoughAcross, span.maxCoeff() / 1024 + 1}));
+  const Point whole_frame(frame.width, frame.height);
+  const Point low = area.low.max(0).min(whole_frame).floor(),
+              span = area.high.max(0).min(whole_frame).floor() - low;
+  const auto stride_for = [&](double samples) {
+    return std::ceil(std::sqrt(span.prod() / samples));
+  };
+  const auto stride = Index(std::max(
+      {std::min(stride_for(kUsualSamples), blob_stride(target)), stride_for(kMostBlobSamples),
+       2 * warp.reach().minCoeff() / kEnoughAcross, span.maxCoeff() / 1024 + 1}));
   Frame thinned = frame;
   thinned.width = Index(span[0]) / stride, thinned.height = Index(span[1]) / stride;
   if (std::min(thinned.height, thinned.width) < 2) return {};
@@ -25,7 +32,7 @@ std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, con
   Buffer image(shape.size());
   sample_patch(thinned, Pose::of_box({0, 0, double(columns), double(rows)}).warp(), shape,
                image.data());
-  const Matrix<float> chances = colours.probability(bin_image(image.data(), shape), 1);
+  const Matrix<float> chances = colours.table().probability(bin_image(image.data(), shape), 1);
 
   Matrix<float> sums = Matrix<float>::Zero(rows + 1, columns + 1);  // of all above and to the left
   for (Index y = 0; y < rows; ++y) {
@@ -47,11 +54,11 @@ std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, con
   std::vector<Blob> all, best;
   for (Index y = 0; y < rows; y += std::max<Index>(height / 3, 1)) {
     for (Index x = 0; x < columns; x += std::max<Index>(width / 3, 1)) {
-      const auto [inner, area] = total(x, y, width, height);
-      if (inner < 0.3f * area) continue;
+      const auto [inner, size] = total(x, y, width, height);
+      if (inner < 0.3f * size) continue;
       const auto [outer, whole] = total(x, y, width + margin, height + margin);
       const float contrast =
-          inner / float(width * height) - (outer - inner) / std::max(whole - area, 1.f);
+          inner / float(width * height) - (outer - inner) / std::max(whole - size, 1.f);
       const Point centre =
           low + (Point(x - width / 2, y - height / 2) + sides / 2) * double(stride);
       if (contrast > 0) all.push_back({target.at(centre[0], centre[1]), contrast});

@@ -12,9 +12,14 @@ struct Blob {
   float contrast;
 };
 
-// The `count` best separate boxes like `target`, within `reach` pixels of it. The cost is bounded,
-// since only a thumbnail's worth of pixels is read.
+// The pixels from one sample of the search to the next, at most, that cannot miss such a target.
+double blob_stride(const Pose& target);
+
+// The most samples of one search, which bounds its cost.
+inline constexpr double kMostBlobSamples = 200 * 200;
+
+// The `count` best separate boxes like `target` in an area of the frame.
 std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, const Pose& target,
-                             double reach, Index count);
+                             const Bounds& area, Index count);
 
 }  // namespace lassotrack

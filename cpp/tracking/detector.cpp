@@ -65,11 +65,17 @@ Detector::Detector(const Window& window, const DetectorSettings& settings)
       plan_(std::make_shared<Plan>(window, settings.centre_prior)),
       filter_(window, settings.label_sigma, settings.first_penalty, settings.second_penalty) {}
 
-View Detector::observe(const Region& region, const Pose& pose, bool flat) const {
+std::pair<Buffer, Buffer> Detector::cut(const Region& region, const Pose& pose) const {
   const ImageShape shape = window_.image_shape();
   Buffer image(shape.size()), half(shape.size() / 4);
   region.cut(window_.warp(pose), shape, image.data());
   halve(image.data(), 3 * shape.height, shape.width, half.data());
+  return {std::move(image), std::move(half)};
+}
+
+View Detector::observe(const Region& region, const Pose& pose, bool flat) const {
+  const ImageShape shape = window_.image_shape();
+  const auto [image, half] = cut(region, pose);
   return {pose,
           filter_.transform(image.data(), half.data(), flat, settings_.colour),
           bin_image(half.data(), {3, shape.height / 2, shape.width / 2}),
@@ -88,6 +94,8 @@ ColourSample Detector::colours_at(const View& view, double x, double y) const {
 }
 
 void Detector::start(const Region& region, const Pose& pose) {
+  const auto [image, half] = cut(region, pose);
+  filter_.choose_channels(image.data(), half.data(), settings_.colour);
   const View view = observe(region, pose, false);
   colours_.learn(colours_at(view, 0, 0), 1);
   filter_.learn(view.spectrum, 0, 0, 1);
@@ -103,7 +111,7 @@ View Detector::detect(const Region& region, const Pose& pose, Look look, double 
   const Matrix<float> response = filter_.respond(view.spectrum);
   const Matrix<float> recalled =
       &earlier == this ? response : earlier.filter_.respond(view.spectrum);
-  const Matrix<float> probability = colours_.probability(view.bins, kColourCell);
+  const Matrix<float> probability = colours_.table().probability(view.bins, kColourCell);
   Matrix<float> merit = response;
   if (settings_.colour)
     merit.noalias() += settings_.colour_weight * (plan_->down * probability) * plan_->across;
@@ -134,7 +142,7 @@ View Detector::detect(const Region& region, const Pose& pose, Look look, double 
     const double x = exact.x + deformation * (peak.x - exact.x) - filter_.bias()[0];
     const double y = exact.y + deformation * (peak.y - exact.y) - filter_.bias()[1];
     const float other = value_near(in(own ? recalled : response), peak.x, peak.y);
-    const Row<float> roots = colours_at(view, x, y).target_roots();
+    const ColourCounts counts = colours_at(view, x, y).target_counts();
     const auto [core, rim] = core_and_rim(window_, probability, x, y);
     view.proposals.push_back(
         {.pose = window_.moved(pose, x, y),
@@ -142,10 +150,10 @@ View Detector::detect(const Region& region, const Pose& pose, Look look, double 
          .y = y,
          .merit = float(peak.value),
          .response = own ? float(exact.value) : other,
-         .likeness = colours_.likeness(roots) / std::max(usual_likeness_, 1e-3f),
+         .likeness = colours_.likeness(counts) / std::max(usual_likeness_, 1e-3f),
          .recalled_response = own ? other : float(exact.value),
          .recalled_likeness =
-             earlier.colours_.likeness(roots) / std::max(earlier.usual_likeness_, 1e-3f),
+             earlier.colours_.likeness(counts) / std::max(earlier.usual_likeness_, 1e-3f),
          .surround = view.proposals.empty() ? colours_.surround_likeness(colours_at(view, 0, 0))
                                             : view.proposals.front().surround,
          .core = core,

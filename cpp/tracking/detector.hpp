@@ -75,6 +75,8 @@ class Detector {
  private:
   struct Plan;
 
+  // The window's planar image, and the same halved.
+  std::pair<Buffer, Buffer> cut(const Region& region, const Pose& pose) const;
   View observe(const Region& region, const Pose& pose, bool flat) const;
   void require_own(const View& view) const;
   ColourSample colours_at(const View& view, double x, double y) const;

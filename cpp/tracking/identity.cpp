@@ -7,15 +7,24 @@ constexpr ImageShape kThumbnail{3, 12, 12};
 static_assert(kThumbnail.channels * kThumbnail.height * kThumbnail.width ==
               Thumbnail::SizeAtCompileTime);
 
+constexpr Index kPlane = Thumbnail::SizeAtCompileTime / 3;
+constexpr float kFaint = 1e-4f * 3 * kPlane;
+
+// Less each plane's mean.
+Thumbnail pattern_of(Thumbnail thumbnail) {
+  for (Index at = 0; at < thumbnail.size(); at += kPlane)
+    thumbnail.segment<kPlane>(at) -= thumbnail.segment<kPlane>(at).mean();
+  return thumbnail;
+}
+
+Thumbnail unit_pattern(const Thumbnail& thumbnail) {
+  const Thumbnail pattern = pattern_of(thumbnail);
+  return pattern * (1 / std::sqrt(pattern.square().sum() + kFaint));
+}
+
 // The correlation of two thumbnails' patterns, and their mean difference beside their contrast.
 std::pair<float, float> compare(const Thumbnail& first, const Thumbnail& second) {
-  constexpr Index kPlane = Thumbnail::SizeAtCompileTime / 3;
-  constexpr float kFaint = 1e-4f * 3 * kPlane;
-  Thumbnail a = first, b = second;
-  for (Index at = 0; at < a.size(); at += kPlane) {
-    a.segment<kPlane>(at) -= a.segment<kPlane>(at).mean(),
-        b.segment<kPlane>(at) -= b.segment<kPlane>(at).mean();
-  }
+  const Thumbnail a = pattern_of(first), b = pattern_of(second);
   const float energy = a.square().sum() + kFaint, other = b.square().sum() + kFaint,
               gap = (first - second).square().sum();
   return {((a * b).sum() + kFaint) / std::sqrt(energy * other), std::sqrt(gap / (gap + energy))};
@@ -44,6 +53,23 @@ Thumbnail thumbnail_of(const Region& region, const Pose& pose) {
 Identity::Identity(const IdentitySettings& settings)
     : settings_(settings), rivals_(settings.rivals) {
   usual_ << 1, 1, 1, 1, 0.7f, 0.4f, 0.85f, 0.45f, 0.85f;
+  rival_looks_.setZero(), clutter_.setConstant(0.2f);
+}
+
+Identity::Strengths Identity::strengths_of(const Appearance& seen) {
+  return {seen[kResponse], resemblance(seen),
+          std::max(seen[kContinuity], seen[kFirstLook]) * std::min(seen[kLikeness], 1.f)};
+}
+
+// The best correlation with a rival's pattern, and at least one that chance would give.
+float Identity::rival_look(const Thumbnail& seen) const {
+  const Thumbnail pattern = unit_pattern(seen);
+  float best = 0.3f;
+  for (Index slot = 0; slot < Rivals::kSlots; ++slot) {
+    if (rivals_.known()[slot].resemblance > 0)
+      best = std::max(best, rival_looks_.row(slot).dot(pattern.matrix()));
+  }
+  return best;
 }
 
 Expectation Identity::expect(const Motion& motion, const Pose& pose, Index lost_for, float youth,
@@ -118,7 +144,10 @@ Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
       2 * motion.upheaval(), 2 * expected.upheaval,
       in_frame(expected.pose.at(course.reckoned[0], course.reckoned[1])),
       float(std::clamp(expected.pose.log_size, 2.0, 5.0) - 3.5) / 2,
-      2 * expected.rivals.claim(expected.pose);
+      2 * expected.rivals.claim(expected.pose),
+      // How it compares with the other things that have been seen.
+      2 * (strengths_of(seen.appearance) - clutter_.row(0)).matrix(),
+      2 * (rival_look(seen.thumbnail) - seen.appearance[kContinuity]);
   return values = values.cwiseMax(-8).cwiseMin(8);
 }
 
@@ -163,10 +192,16 @@ void Identity::hold(const Expectation& expected, const Motion& motion, const Sig
 
 void Identity::lose(const Expectation& expected) {
   course_ = expected.course, rivals_ = expected.rivals, upheaval_ = expected.upheaval;
+  if (++clutter_age_ < settings_.clutter_lag) return;
+  clutter_.row(0) = clutter_.row(1).max((1 - settings_.clutter_decay) * clutter_.row(0)).max(0.1f);
+  clutter_.row(1) = clutter_.row(2), clutter_.row(2).setZero(), clutter_age_ = 0;
 }
 
 void Identity::see_other(const Sighting& seen, bool beside_target) {
-  rivals_.see(seen.proposal.pose, resemblance(seen.appearance), beside_target);
+  const auto slot = rivals_.see(seen.proposal.pose, resemblance(seen.appearance), beside_target);
+  if (slot && beside_target) rival_looks_.row(*slot) = unit_pattern(seen.thumbnail);
+  const Index row = beside_target ? 0 : 2;
+  clutter_.row(row) = clutter_.row(row).max(strengths_of(seen.appearance));
 }
 
 void Identity::place(const Region& region, const Pose& pose, bool far) {
@@ -187,6 +222,8 @@ void Identity::visit_state(const StateVisitor& visit) {
   course_.visit_state(visit), rivals_.visit_state(visit);
   visit("usual", usual_), visit("first", first_), visit("last", last_), visit("learned", learned_);
   visit("stirring", stirring_), visit("usual_stirring", usual_stirring_);
+  visit("rival_looks", rival_looks_), visit("clutter", clutter_),
+      visit("clutter_age", clutter_age_);
   visit("deformation", deformation_), visit("upheaval", upheaval_);
 }
 

@@ -58,12 +58,13 @@ struct Sighting {
 struct IdentitySettings {
   RivalSettings rivals;
   bool colour;
-  float habit_rate, rigid_match, deforming_match, unmistakable_odds, collapse_odds;
+  float habit_rate, rigid_match, deforming_match, unmistakable_odds, collapse_odds, clutter_lag,
+      clutter_decay;
 };
 
 class Identity {
  public:
-  static constexpr Index kEvidence = 44;
+  static constexpr Index kEvidence = 48;
 
   explicit Identity(const IdentitySettings& settings);
 
@@ -105,11 +106,22 @@ class Identity {
   void visit_state(const StateVisitor& visit);
 
  private:
+  using Strengths = Eigen::Array<float, 1, 3>;
+
+  static Strengths strengths_of(const Appearance& seen);
+  float rival_look(const Thumbnail& seen) const;
+
   IdentitySettings settings_;
   Course course_;
   Rivals rivals_;
   Appearance usual_;
   Thumbnail first_ = Thumbnail::Zero(), last_ = first_;
+  // Each rival's pattern when it was last seen beside the target, at unit length.
+  Eigen::Matrix<float, Rivals::kSlots, Thumbnail::SizeAtCompileTime, Eigen::RowMajor> rival_looks_;
+  // The strongest of the other things that were seen: a while ago, lately, and just now. Only the
+  // first is evidence, since the later ones may hold the target itself, on its return.
+  Eigen::Array<float, 3, 3, Eigen::RowMajor> clutter_;
+  float clutter_age_ = 0;
   float learned_ = 0, stirring_ = 0.5f, usual_stirring_ = 0.5f, deformation_ = 0, upheaval_ = 0;
 };
 

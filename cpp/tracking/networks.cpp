@@ -48,6 +48,18 @@ Matrix<float> Perceptron::apply(const Matrix<float>& rows) const {
   return results;
 }
 
+double Perceptron::recur(std::vector<float> values, std::vector<float>& memory) const {
+  const auto count = Index(memory.size());
+  require(outputs() == 1 + 2 * count, outputs(), " outputs do not fit a memory of ", count);
+  values.insert(values.end(), memory.begin(), memory.end());
+  const Eigen::Array<float, 1, Eigen::Dynamic> results =
+      apply(RowIn<float>(values.data(), Index(values.size()))).array();
+  const auto logistic = [](double odds) { return (1 + std::tanh(odds / 2)) / 2; };
+  for (Index i = 0; i < count; ++i)
+    memory[i] += float(logistic(results[1 + i])) * (std::tanh(results[1 + count + i]) - memory[i]);
+  return logistic(results[0]);
+}
+
 EdgeNetwork::EdgeNetwork(std::vector<Matrix<float>> convolutions, std::vector<Matrix<float>> head)
     : convolutions_(std::move(convolutions)), head_(std::move(head)) {
   require(!convolutions_.empty() && convolutions_.size() < kSide, "an edge network cannot have ",

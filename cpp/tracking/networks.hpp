@@ -18,6 +18,10 @@ class Perceptron {
   // A row of outputs for each row of inputs.
   Matrix<float> apply(const Matrix<float>& rows) const;
 
+  // As a recurrent network, whose last inputs are its `memory`. The outputs are log odds, and a
+  // rate and a goal for each remembered value. Returns the probability.
+  double recur(std::vector<float> values, std::vector<float>& memory) const;
+
  private:
   std::vector<Matrix<float>> layers_;
 };

@@ -8,6 +8,33 @@ Region read_around(const Frame& frame, const Detector& detector, const Outline& 
                                 threads);
 }
 
+std::pair<Pose, std::vector<double>> teach(const Candidate& target,
+                                           const std::vector<const Candidate*>& others,
+                                           Verifier* verifier, std::uint64_t seed,
+                                           Detector& detector, double trust,
+                                           const std::vector<ShapeTurn>& shapes) {
+  const Observation& seen = *target.observation;
+  const Proposal& proposal = target.sighting.proposal;
+  std::vector<Index> rivals;
+  for (const Candidate* other : others) {
+    if (other && other->observation == target.observation && rivals.empty())
+      rivals.push_back(other->number);
+  }
+  if (verifier)
+    verifier->learn(*seen.region, proposal.pose, seen.verdict, target.number, rivals, seed);
+  detector.learn(seen.view, proposal, trust);
+  Pose change;
+  std::vector<double> matches;
+  for (const auto& [filter, rate, taken] : shapes) {
+    const ShapeReading reading =
+        filter.follow(*seen.region, proposal.pose + change, std::clamp(proposal.response, 0.f, 1.f),
+                      trust * rate);
+    if (taken) change = change + reading.change;
+    matches.push_back(reading.match);
+  }
+  return {change, matches};
+}
+
 Observer::Observer(const Frame& frame, const Parts& parts, const Pose& expected, const Pose& last,
                    const Pose& first, Index lost_for, float shake, int threads)
     : frame_(frame),

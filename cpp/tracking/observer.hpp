@@ -5,6 +5,7 @@
 #include "tracking/identity.hpp"
 #include "tracking/networks.hpp"
 #include "tracking/outline.hpp"
+#include "tracking/shape_filter.hpp"
 #include "tracking/verifier.hpp"
 
 namespace lassotrack {
@@ -65,6 +66,24 @@ class Observer {
   Pose first_;
   Expectation expectation_;
 };
+
+// A shape filter that reads the frame, the rate at which it learns, and whether its change is
+// taken.
+struct ShapeTurn {
+  ShapeFilter& filter;
+  double rate;
+  bool taken;
+};
+
+// Teaches the target to the verifier, if there is one, with the first of `others` in its window as
+// background; to the detector; and then to each shape filter, at the shape that those before it
+// have found. Returns the change of shape, and each filter's match. Nothing changes if a feature
+// throws.
+std::pair<Pose, std::vector<double>> teach(const Candidate& target,
+                                           const std::vector<const Candidate*>& others,
+                                           Verifier* verifier, std::uint64_t seed,
+                                           Detector& detector, double trust,
+                                           const std::vector<ShapeTurn>& shapes);
 
 // All of the frame that the parts need for a target near `pose`.
 Region read_around(const Frame& frame, const Detector& detector, const Outline& outline,

@@ -29,7 +29,7 @@ float Rivals::claim(const Pose& pose) const {
   return most;
 }
 
-void Rivals::see(const Pose& pose, float resemblance, bool beside_target) {
+std::optional<Index> Rivals::see(const Pose& pose, float resemblance, bool beside_target) {
   const auto best_by = [&](auto merit) -> Rival& {
     return *std::max_element(known_.begin(), known_.end(),
                              [&](const Rival& a, const Rival& b) { return merit(a) < merit(b); });
@@ -42,18 +42,20 @@ void Rivals::see(const Pose& pose, float resemblance, bool beside_target) {
   const auto worth = [&](const Rival& rival) {
     return rival.resemblance * (1 - rival.unseen / settings_.memory);
   };
+  if (beside_target) crowding_ = std::max(crowding_, resemblance);
   if (Rival& rival = best_by(match); match(rival) > settings_.match) {
     rival.velocity +=
         (place_of(pose) - rival.place) *
         (std::max(settings_.velocity_rate, 1 / std::max(rival.sightings, 1.f)) / rival.unseen);
     blend_in(rival.resemblance, resemblance, 0.25);
     rival.place = rival.seen_at = place_of(pose), rival.unseen = 0, rival.sightings += 1;
-  } else if (beside_target && resemblance > settings_.least_resemblance) {
-    Rival& weakest = best_by([&](const Rival& other) { return -worth(other); });
-    if (worth(weakest) < resemblance)
-      weakest = {place_of(pose), Place::Zero(), place_of(pose), resemblance, 1, 0};
+    return &rival - known_.data();
   }
-  if (beside_target) crowding_ = std::max(crowding_, resemblance);
+  if (!beside_target || !(resemblance > settings_.least_resemblance)) return {};
+  Rival& weakest = best_by([&](const Rival& other) { return -worth(other); });
+  if (!(worth(weakest) < resemblance)) return {};
+  weakest = {place_of(pose), Place::Zero(), place_of(pose), resemblance, 1, 0};
+  return &weakest - known_.data();
 }
 
 void Rivals::clear(const Pose& pose) {

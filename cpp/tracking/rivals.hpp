@@ -1,6 +1,8 @@
 // Things that look like the target, and are not, since they were seen while it was elsewhere.
 #pragma once
 
+#include <optional>
+
 #include "tracking/course.hpp"
 
 namespace lassotrack {
@@ -12,6 +14,8 @@ struct RivalSettings {
 
 class Rivals {
  public:
+  static constexpr Index kSlots = 6;
+
   struct Rival {
     // Where it should be in the latest frame, and its step over the ground.
     Place place = Place::Zero(), velocity = place;
@@ -24,7 +28,7 @@ class Rivals {
 
   explicit Rivals(const RivalSettings& settings) : settings_(settings) {}
 
-  const std::array<Rival, 6>& known() const { return known_; }
+  const std::array<Rival, kSlots>& known() const { return known_; }
   // The greatest resemblance of late, which says how little looks alone can be trusted.
   float crowding() const { return crowding_; }
 
@@ -34,8 +38,9 @@ class Rivals {
   // The resemblance that a rival at this place would explain.
   float claim(const Pose& pose) const;
 
-  // Follows the rival at `pose`. Only a thing seen `beside_target` becomes a new one.
-  void see(const Pose& pose, float resemblance, bool beside_target);
+  // Follows the rival at `pose`. Only a thing seen `beside_target` becomes a new one. Returns its
+  // slot.
+  std::optional<Index> see(const Pose& pose, float resemblance, bool beside_target);
 
   // Forgets the rivals at a place that is known to be the target's.
   void clear(const Pose& pose);
@@ -46,7 +51,7 @@ class Rivals {
   float closeness(const Rival& rival, const Pose& pose) const;
 
   RivalSettings settings_;
-  std::array<Rival, 6> known_;
+  std::array<Rival, kSlots> known_;
   float crowding_ = 0;
 };
 

@@ -140,9 +140,8 @@ MapView TargetMaps::observe(const Region& region, const Motion& motion, const Bo
 
   const Matrix<float> picture = colour_picture(region, box);
   const BinImage bins = bin_image(picture.data(), kPicture);
-  ColourModel present;
-  present.learn({bins, box_weights(), 0, 0}, 1);
-  map(kRecentColour) = flat(recent_colours_.probability(bins, 2));
+  const ColourTable present({bins, box_weights(), 0, 0});
+  map(kRecentColour) = flat(recent_colours_.table().probability(bins, 2));
   map(kPresentColour) = flat(present.probability(bins, 2));
   map(kFirstColour) = flat(first_colours_.probability(bins, 2));
 
@@ -225,7 +224,7 @@ void TargetMaps::learn(const Region& region, const MapView& view, const Box& fit
 
 void TargetMaps::start(const Region& region, const Motion& motion, const Box& box) {
   const BinImage bins = bin_image(colour_picture(region, box).data(), kPicture);
-  first_colours_.learn({bins, box_weights(), 0, 0}, 1);
+  first_colours_ = ColourTable({bins, box_weights(), 0, 0});
   recent_colours_.learn({bins, box_weights(), 0, 0}, 1);
   const MapView blank = observe(region, motion, box, {});
   const auto [target, surround] = cell_weights(blank, box);

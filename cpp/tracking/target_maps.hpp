@@ -67,7 +67,8 @@ class TargetMaps {
   void learn_means(const MapView& view, const Box& fitted, double rate);
 
   MapSettings settings_;
-  ColourModel recent_colours_, first_colours_;
+  ColourModel recent_colours_;
+  ColourTable first_colours_;
   PatchDictionary dictionary_;
   Matrix<float> means_;  // the maps from kMeanColour to kFirstRecentColour
   Matrix<float> mean_gray_;

@@ -1,5 +1,7 @@
 #include "tracking/translation_filter.hpp"
 
+#include <Eigen/Eigenvalues>
+
 #include "filter/peaks.hpp"
 
 namespace lassotrack {
@@ -26,7 +28,7 @@ struct TranslationFilter::Plan {
         radii(box.rows(), box.cols()),
         taper((hann(window.rows).transpose() * hann(window.columns)).array().pow(0.75f)),
         flat_taper((3 * taper.array().sqrt()).min(1)),
-        correlator({window.rows, window.columns, kWindowChannels}, label_sigma * window.box_size(),
+        correlator({window.rows, window.columns, kChannels}, label_sigma * window.box_size(),
                    box.rows(), box.cols()),
         first_penalty(first),
         second_penalty(second) {
@@ -50,14 +52,32 @@ struct TranslationFilter::Plan {
 TranslationFilter::TranslationFilter(const Window& window, double label_sigma, float first_penalty,
                                      float second_penalty)
     : plan_(std::make_shared<Plan>(window, label_sigma, first_penalty, second_penalty)),
+      projection_(Matrix<float>::Identity(kWindowChannels, kChannels)),
       mean_(Row<float>::Zero(plan_->correlator.shape().spectrum_size())),
       filter_(mean_) {}
 
+void TranslationFilter::choose_channels(const float* image, const float* half, float colour) {
+  Matrix<float> cells(plan_->taper.size(), kWindowChannels),
+      moments(kWindowChannels, kWindowChannels);
+  window_cells(image, half, in(plan_->taper), colour, cells.data());
+  const Matrix<float> channels = cells.transpose();
+  multiply<float>({channels.data(), channels.cols()}, {cells.data(), kWindowChannels},
+                  {moments.data(), kWindowChannels}, kWindowChannels, cells.rows(),
+                  kWindowChannels);
+  // The eigenvalues rise, so a featureless window keeps the first channels, which are gradients.
+  moments.diagonal() += Eigen::VectorXf::LinSpaced(kWindowChannels, 1e-3f, 0);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(moments);
+  if (solver.info() == Eigen::Success) projection_ = solver.eigenvectors().rightCols(kChannels);
+}
+
 Buffer TranslationFilter::transform(const float* image, const float* half, bool flat,
                                     float colour) const {
-  Buffer cells(plan_->taper.size() * kWindowChannels), spectrum(mean_.size());
+  const Index count = plan_->taper.size();
+  Buffer cells(count * kWindowChannels), projected(count * kChannels), spectrum(mean_.size());
   window_cells(image, half, in(flat ? plan_->flat_taper : plan_->taper), colour, cells.data());
-  plan_->correlator.transform(cells.data(), spectrum.data());
+  multiply<float>({cells.data(), kWindowChannels}, {projection_.data(), kChannels},
+                  {projected.data(), kChannels}, count, kWindowChannels, kChannels);
+  plan_->correlator.transform(projected.data(), spectrum.data());
   return spectrum;
 }
 
@@ -86,7 +106,7 @@ float TranslationFilter::solve(double fading) {
 
 void TranslationFilter::visit_state(const StateVisitor& visit) {
   visit("spectrum", mean_), visit("filter", filter_), visit("usual_response", usual_response_);
-  visit("bias_x", bias_x_), visit("bias_y", bias_y_);
+  visit("projection", projection_), visit("bias_x", bias_x_), visit("bias_y", bias_y_);
 }
 
 }  // namespace lassotrack

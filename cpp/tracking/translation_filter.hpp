@@ -11,9 +11,16 @@ namespace lassotrack {
 
 class TranslationFilter {
  public:
+  // The window's channels are projected to this many (Danelljan, Häger, Khan and Felsberg, 2017).
+  static constexpr Index kChannels = 16;
+
   // The label's width is in target sizes. The penalties are those of Correlator::solve.
   TranslationFilter(const Window& window, double label_sigma, float first_penalty,
                     float second_penalty);
+
+  // Makes the projection that keeps most of this window's energy. What was learned loses its
+  // meaning.
+  void choose_channels(const float* image, const float* half, float colour);
 
   // The spectrum of a window's planar image, which is also given halved. With `flat`, only its
   // outermost cells are faded, so no place is favoured. `colour` multiplies the colour channels.
@@ -40,6 +47,7 @@ class TranslationFilter {
   struct Plan;
 
   std::shared_ptr<const Plan> plan_;  // copies share it
+  Matrix<float> projection_;
   Row<float> mean_, filter_;
   float usual_response_ = 1, bias_x_ = 0, bias_y_ = 0;
 };

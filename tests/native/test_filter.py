@@ -15,7 +15,7 @@ maps = st.builds(
     ),
     odd,
     odd,
-    st.sampled_from([32, 96]),
+    st.sampled_from([16, 48]),
     st.integers(0, 99),
 )
 
@@ -47,7 +47,7 @@ def test_spectrum(cells):
     assert_spectrum(plan_for(cells).transform(cells), dft(cells))
 
 
-@pytest.mark.parametrize("shape", [(4, 5, 32), (5, 5, 16), (5, 5, 48)])
+@pytest.mark.parametrize("shape", [(4, 5, 32), (5, 5, 8), (5, 5, 40)])
 def test_a_shape_that_a_product_would_overrun_is_refused(shape):
     with pytest.raises(ValueError, match="x".join(map(str, shape))):
         _native.Correlator(*shape, 0.8, 1, 1)

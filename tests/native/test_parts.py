@@ -91,7 +91,7 @@ def test_blobs_of_the_target_s_colour_come_before_a_stripe_of_it():
     frame = np.full((720, 1280, 3), 40, np.uint8)
     frame[100:130, 200:230] = frame[500:530, 900:930] = frame[:, 600:630] = (30, 200, 240)
     pose = Pose.of_box((200, 100, 30, 30))
-    blobs = started(frame, pose).detector.blobs(frame, (0, 1), pose, np.inf, 3)
+    blobs = started(frame, pose).detector.blobs(frame, (0, 1), pose, (0, 0, 1280, 720), 3)
     places = sorted((blob.x, blob.y) for blob, _ in blobs[:2])
     np.testing.assert_allclose(places, [(215, 115), (915, 515)], atol=10)
 

@@ -35,6 +35,7 @@ __all__: list[str] = [
     "ShapeReading",
     "Verifier",
     "Window",
+    "blob_span",
     "find_peaks",
     "fisher_distance",
     "fisher_learn",
@@ -82,6 +83,13 @@ class Pose:
         self,
         x: typing.SupportsFloat | typing.SupportsIndex,
         y: typing.SupportsFloat | typing.SupportsIndex,
+    ) -> Pose: ...
+    def confined(
+        self,
+        first: Pose,
+        height: typing.SupportsFloat | typing.SupportsIndex,
+        width: typing.SupportsFloat | typing.SupportsIndex,
+        outside: typing.SupportsFloat | typing.SupportsIndex,
     ) -> Pose: ...
     def distance(self, other: Pose) -> float: ...
     def stretched(
@@ -223,7 +231,9 @@ class Detector:
             typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
         ],
         target: Pose,
-        reach: typing.SupportsFloat | typing.SupportsIndex,
+        area: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
+        ],
         count: typing.SupportsInt | typing.SupportsIndex,
     ) -> list[tuple[Pose, float]]: ...
     def copy(self) -> Detector: ...
@@ -299,6 +309,11 @@ class Perceptron:
             collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex]
         ],
     ) -> list[list[float]]: ...
+    def recur(
+        self,
+        values: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+        memory: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+    ) -> tuple[float, list[float]]: ...
 
 class EdgeNetwork:
     """
@@ -415,15 +430,17 @@ class Candidate:
     """
     cpp/tracking/observer.hpp
     """
-    def teach_detector(
-        self, detector: Detector, trust: typing.SupportsFloat | typing.SupportsIndex
-    ) -> None: ...
-    def teach_verifier(
+    def teach(
         self,
-        verifier: Verifier,
         others: collections.abc.Sequence[Candidate],
+        verifier: Verifier,
         seed: typing.SupportsInt | typing.SupportsIndex,
-    ) -> None: ...
+        detector: Detector,
+        trust: typing.SupportsFloat | typing.SupportsIndex,
+        shapes: collections.abc.Sequence[
+            tuple[ShapeFilter, typing.SupportsFloat | typing.SupportsIndex, bool]
+        ],
+    ) -> tuple[Pose, list[float]]: ...
     @property
     def core(self) -> float: ...
     @property
@@ -431,9 +448,11 @@ class Candidate:
     @property
     def first_look(self) -> float: ...
     @property
-    def likeness(self) -> float: ...
+    def is_near(self) -> bool: ...
     @property
-    def look(self) -> Look: ...
+    def is_placed(self) -> bool: ...
+    @property
+    def likeness(self) -> float: ...
     @property
     def odds(self) -> float: ...
     @property
@@ -511,6 +530,11 @@ class Identity:
     def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
     @property
     def deformation(self) -> float: ...
+
+def blob_span(target: Pose) -> float:
+    """
+    The side of the largest square that one search for blobs reads closely enough.
+    """
 
 def find_peaks(
     map: numpy.typing.NDArray[numpy.float32],

@@ -3,12 +3,14 @@
 import functools
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from lassotrack.media.ahead import USUAL_DEPTH, ReadAhead
 from lassotrack.media.depth import to_unit_range, value_range
 from lassotrack.media.order import in_numeric_order
 from lassotrack.media.source import (
@@ -71,6 +73,11 @@ class ImageSource(Source):
         yield from self.pick(range(len(self._pages))[start:stop][::-1])
 
     def pick(self, indices: Sequence[int]) -> Frames:
+        depth = USUAL_DEPTH * self.reads_ahead
+        with closing(ReadAhead(self._converted(indices), depth)) as frames:
+            yield from frames
+
+    def _converted(self, indices: Sequence[int]) -> Frames:
         for index, image in self._read(indices):
             if image.dtype not in (np.uint8, np.uint16):
                 image = to_unit_range(image, *self._value_range)

@@ -57,6 +57,8 @@ class Source(ABC):
     #: Called for each frame that is decoded only to reach a later one, and while a pipe is
     #: silent. It may raise to give up.
     on_skip: Callable[[], None] | None = None
+    #: Whether a file may be decoded on a second thread, ahead of the frame that is asked for.
+    reads_ahead = False
 
     @abstractmethod
     def frames(self, start: int = 0, stop: int | None = None) -> Frames:
@@ -65,6 +67,9 @@ class Source(ABC):
     @abstractmethod
     def backwards(self, start: int, stop: int) -> Frames:
         """The same frames as `frames(start, stop)`, last first, in bounded memory."""
+
+    def keep(self, start: int, stop: int) -> None:  # noqa: B027
+        """Say that these frames will be read again, and those named before will not."""
 
     def pick(self, indices: Sequence[int]) -> Frames:
         """The frames with these numbers, which ascend."""

@@ -43,11 +43,11 @@ class Structure:
         while self._step and self._checked < self._end - 16:
             if position is not None and self._last > position:
                 break
-            file.seek(self._checked)
+            start = file.seek(self._checked)  # another reader may move on meanwhile
             length = self._step(file.read(16))
             if length is None:
                 return False
-            self._last, self._checked = self._checked, self._checked + length
+            self._last, self._checked = start, start + length
         return not self._starts_broken
 
 

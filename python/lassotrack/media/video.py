@@ -7,29 +7,32 @@ noted key frames, and recognise the picture they land on before they count from 
 
 import bisect
 import itertools
-import math
+import threading
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from fractions import Fraction
 from pathlib import Path
 
 import av
-import numpy as np
 
+from lassotrack.media.ahead import USUAL_DEPTH, ReadAhead
 from lassotrack.media.decoding import Damage, decode, open_video
 from lassotrack.media.pictures import Clock, Converter, identity
 from lassotrack.media.source import DamagedSource, Frame, Frames, Source, check_range
 from lassotrack.media.spool import Spool
 from lassotrack.media.structure import Structure
 
-# Reading backwards decodes a block forwards and hands it out reversed, and every block costs a
-# decode from the key frame before it. Past _MAX_PASSES blocks from one, larger blocks go to disk.
-_MEMORY_BLOCK_FRAMES, _MEMORY_BLOCK_BYTES = 48, 192 << 20
+# Reading backwards decodes a block of pictures forwards and hands it out reversed, and every block
+# costs a decode from the key frame before it. Two blocks are in memory at a time, as they were
+# decoded, which is half their size in BGR. Past _MAX_PASSES blocks from a key, larger ones go to disk.
+_MEMORY_BLOCK_FRAMES, _MEMORY_BLOCK_BYTES = 160, 176 << 20
 _DISK_BLOCK_BYTES = 2 << 30
-_MAX_PASSES = 10
+_MAX_PASSES = 8
 
 _Numbered = Iterator[tuple[int, av.VideoFrame]]
+#: A picture is None if it was decoded only to reach a later one.
+_Decoded = tuple[int, av.VideoFrame | None]
 
 
 class VideoSource(Source):
@@ -40,6 +43,9 @@ class VideoSource(Source):
         self._times = array("d")
         self._keys: list[tuple[int, int]] = []  # (frame number, timestamp)
         self._numbers: dict[tuple[int | None, int], int] = {}  # by the identity of a key frame
+        self._noting = threading.Lock()
+        self._wanted = range(0)
+        self._kept: dict[int, av.VideoFrame] = {}
         container, stream = open_video(path, self.name)
         with container:
             self._structure = Structure(path, container.format.name)
@@ -55,34 +61,51 @@ class VideoSource(Source):
                 raise DamagedSource(f"{path} is damaged at frame 0: {cause}") from None
             self._convert = Converter(self.name, stream, first)
             self.pixel_aspect = self._convert.pixel_aspect
-            image = self._convert(first)
-            self._shape, self._dtype = image.shape, image.dtype
+            self._first = self._convert(first)
+            size = sum(plane.buffer_size for plane in first.planes)
+            self._block = max(min(_MEMORY_BLOCK_BYTES // size, _MEMORY_BLOCK_FRAMES), 1)
+
+    def keep(self, start: int, stop: int) -> None:
+        """The last block of them is set aside as it passes."""
+        self._wanted, self._kept = range(start, stop)[-self._block :], {}
+
+    def frame(self, index: int) -> Frame:
+        return super().frame(index) if index else Frame(0, 0.0, self._first.copy())
 
     def frames(self, start: int = 0, stop: int | None = None) -> Frames:
         check_range(start, stop)
-        for index, picture in self._pictures(start, stop):
-            yield Frame(index, self._times[index], self._convert(picture))
+        if stop is not None and start in self._kept and stop - 1 in self._kept:
+            yield from (self._frame(index, self._kept[index]) for index in range(start, stop))
+            return
+        with self._reading(start, stop, USUAL_DEPTH) as decoded:
+            for index, picture in self._reached(decoded):
+                if index in self._wanted:
+                    self._kept[index] = picture
+                yield self._frame(index, picture)
 
     def backwards(self, start: int, stop: int) -> Frames:
+        """While one block is handed out, the one before it is decoded."""
         check_range(start, stop)
         self._scan(stop)
-        stop = min(stop, len(self._times))
-        frame_bytes = math.prod(self._shape) * self._dtype.itemsize
-        in_memory = max(min(_MEMORY_BLOCK_BYTES // frame_bytes, _MEMORY_BLOCK_FRAMES), 1)
-        on_disk = max(_DISK_BLOCK_BYTES // frame_bytes, 1)
-        # One allocation for all blocks: a frame at a time, the heap would fragment and grow.
-        block = np.empty((in_memory, *self._shape), self._dtype)
-        while stop > start:
+        stop, block = min(stop, len(self._times)), []
+        if stop - 1 in self._kept:
+            block = [item for item in self._kept.items() if start <= item[0] < stop]
+            stop -= len(block)
+        if stop > start:
+            self.keep(0, 0)
+        while stop > start or block:
             place = self._keys_up_to(stop - 1)
             key = self._keys[place - 1][0] if place else 0
-            if stop - key <= _MAX_PASSES * in_memory or stop - start <= in_memory:
-                first = max(start, stop - in_memory)
-                for frame in self.frames(first, stop):
-                    block[frame.index - first] = frame.image
-                for index in reversed(range(first, stop)):
-                    yield Frame(index, self._times[index], block[index - first].copy())
-            else:
-                first = max(start, key, stop - on_disk)
+            on_disk = stop - key > _MAX_PASSES * self._block and stop - start > self._block
+            first = stop if on_disk else max(start, stop - self._block)
+            if start < first < key < stop - self._block // 2:
+                first = key  # the few pictures before it would cost a pass over their whole group
+            with self._reading(first, stop, 2 * self._block + stop - key) as decoded:
+                while block:
+                    yield self._frame(*block.pop())
+                block = list(self._reached(decoded))
+            if on_disk:
+                first = max(start, key, stop - max(_DISK_BLOCK_BYTES // self._first.nbytes, 1))
                 with closing(Spool()) as spool:
                     for frame in self.frames(first, stop):
                         spool.add(frame)
@@ -93,9 +116,9 @@ class VideoSource(Source):
         """In one pass, except that it seeks wherever a key frame is known on the way."""
         place = 0
         while place < len(indices):
-            for index, picture in self._pictures(indices[place], None):
+            for index, picture in self._reached(self._decoded(indices[place], None)):
                 if index == indices[place]:
-                    yield Frame(index, self._times[index], self._convert(picture))
+                    yield self._frame(index, picture)
                     place += 1
                     if place == len(indices):
                         return
@@ -110,13 +133,26 @@ class VideoSource(Source):
 
     def _scan(self, stop: int | None) -> None:
         """Note every frame before `stop`."""
-        for _ in self._pictures(len(self._times), stop):
+        for _ in self._reached(self._decoded(len(self._times), stop)):
             pass
 
     def _keys_up_to(self, index: int) -> int:
         return bisect.bisect_right(self._keys, index, key=lambda key: key[0])
 
-    def _pictures(self, start: int, stop: int | None) -> _Numbered:
+    def _frame(self, index: int, picture: av.VideoFrame) -> Frame:
+        return Frame(index, self._times[index], self._convert(picture))
+
+    def _reading(self, start: int, stop: int | None, depth: int) -> "closing[ReadAhead[_Decoded]]":
+        return closing(ReadAhead(self._decoded(start, stop), depth * self.reads_ahead))
+
+    def _reached(self, decoded: Iterator[_Decoded]) -> _Numbered:
+        for index, picture in decoded:
+            if picture is not None:
+                yield index, picture
+            elif self.on_skip is not None:
+                self.on_skip()
+
+    def _decoded(self, start: int, stop: int | None) -> Generator[_Decoded, None, None]:
         if stop is not None and start >= stop:
             return
         # Some containers, MPEG-TS for one, land after the target: try ever earlier key frames.
@@ -137,12 +173,10 @@ class VideoSource(Source):
                     continue
                 try:
                     for index, picture in numbered:
-                        if index == len(self._times):
-                            self._note(picture)
-                        if index >= start:
-                            yield index, picture
-                        elif self.on_skip is not None:
-                            self.on_skip()
+                        with self._noting:
+                            if index == len(self._times):
+                                self._note(picture)
+                        yield index, picture if index >= start else None
                         if index + 1 == stop:
                             return
                 except Damage as damage:

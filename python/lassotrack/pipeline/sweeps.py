@@ -14,7 +14,7 @@ import numpy as np
 
 from lassotrack.formats.rows import Row
 from lassotrack.geometry import Box
-from lassotrack.media import DamagedSource, Frame, Source, StreamSource
+from lassotrack.media import DamagedSource, Frame, Source
 from lassotrack.pipeline import join
 from lassotrack.pipeline.join import Trail
 from lassotrack.pipeline.plan import Plan, Span
@@ -84,19 +84,20 @@ class Sweeps:
 
     def steps(self, with_frames: bool) -> Generator[Step, None, None]:
         plan, group = self._plan, self._new_group()
+        self._source.reads_ahead = group.threads > 1
         frames = self._source.frames(plan.start, None if plan.end is None else plan.end + 1)
         spans = iter(plan.spans)
         span, last = next(spans, None), -1
         try:
             for stage in self._stages:
-                if isinstance(self._source, StreamSource):
-                    self._source.keep(stage.start, stage.stop)
+                self._source.keep(stage.start, stage.stop)
                 within = []
                 while span is not None and span.first < stage.stop:
                     within.append(span)
                     span = next(spans, None)
                 yield from self._stage(stage, within, frames, group, with_frames)
                 last = stage[-1]
+            self._source.keep(0, 0)
             for frame in frames:
                 states, last = self._advance(group, frame, +1), frame.index
                 yield self._step(frame.index, frame.time, states, frame)
@@ -105,8 +106,8 @@ class Sweeps:
                 raise self._source.missing(plan.last_box)
         finally:
             frames.close()
-            if isinstance(self._source, StreamSource):
-                self._source.keep(0, 0)
+            self._source.keep(0, 0)
+            self._source.reads_ahead = False
 
     def _stage(
         self,

@@ -1,4 +1,4 @@
-"""The poses that a target can have, and random ones around it to learn from."""
+"""Random poses around the target, to learn from."""
 
 import math
 
@@ -7,39 +7,7 @@ import numpy as np
 from lassotrack.base.arrays import Doubles, Indices
 from lassotrack.geometry.poses import LOG_SIZE, SHEAR, Pose, X, Y, batch_of
 
-_MAX_STRETCH = math.log(4)  # of the aspect ratio, from the first box's
-_MAX_SHEAR = 0.5
-_SMALLEST_SIZE = 6.0  # px
 _WRONG_SIZES = math.log(1.3), math.log(1.8)
-
-
-def limits(
-    first: Pose, frame_size: tuple[int, int], outside: float = 0
-) -> tuple[list[float], list[float]]:
-    """The least and greatest values of a plausible pose, given the first one.
-
-    A centre may pass the frame's edge by `outside` pixels, or by as much as the first did.
-    """
-    height, width = frame_size
-    x, y, log_size, log_aspect, _, _ = first.values
-    smallest, largest = math.log(_SMALLEST_SIZE), math.log(max(frame_size))
-    low = [
-        min(x, -outside),
-        min(y, -outside),
-        min(log_size, smallest),
-        log_aspect - _MAX_STRETCH,
-        -math.inf,
-        -_MAX_SHEAR,
-    ]
-    high = [
-        max(x, width + outside),
-        max(y, height + outside),
-        max(log_size, largest),
-        log_aspect + _MAX_STRETCH,
-        math.inf,
-        _MAX_SHEAR,
-    ]
-    return low, high
 
 
 def near(

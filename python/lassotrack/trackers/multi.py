@@ -1,14 +1,23 @@
 """Many objects on the same frames."""
 
 import operator
+import os
 from collections.abc import Hashable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
 from numbers import Integral
 from typing import Any
 
 from lassotrack.base.arrays import Image
-from lassotrack.base.checks import MAX_OBJECTS
+from lassotrack.base.checks import MAX_OBJECTS, MAX_THREADS
 from lassotrack.trackers import DEFAULT_METHOD, Result, Tracker, create
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """Threads start as they are needed, and keep their buffers warm. A forked child has none of its
+    parent's, and so gets a pool of its own."""
+    return ThreadPoolExecutor(MAX_THREADS, "lassotrack")
 
 
 class MultiTracker:
@@ -29,7 +38,7 @@ class MultiTracker:
     ) -> None:
         create(method, seed=seed, threads=threads, **options)  # refuses bad settings now
         self._settings = {"method": method, "seed": seed, "threads": threads_each, **options}
-        self._threads = operator.index(threads)
+        self.threads = operator.index(threads)
         self._trackers: dict[Hashable, Tracker[Any, Any]] = {}
         self._highest_number = 0
 
@@ -73,7 +82,7 @@ class MultiTracker:
     def update(self, frame: Image) -> dict[Hashable, Result]:
         """Each object's result on the next frame, oldest object first."""
         trackers = dict(self._trackers)
-        workers = min(self._threads, len(trackers))
+        workers = min(self.threads, len(trackers))
         if workers < 2:
             return {id: tracker.update(frame) for id, tracker in trackers.items()}
         waiting, results = iter(trackers.items()), {}
@@ -82,11 +91,12 @@ class MultiTracker:
             for id, tracker in waiting:
                 results[id] = tracker.update(frame)
 
-        # Threads that live for one frame leave nothing to close, pickle or fork. The caller's
-        # thread works too, since it is already on a core and has its buffers.
-        with ThreadPoolExecutor(workers - 1) as pool:
-            helpers = [pool.submit(work) for _ in range(workers - 1)]
+        # The caller's thread works too, since it is already on a core.
+        helpers = [_pool(os.getpid()).submit(work) for _ in range(workers - 1)]
+        try:
             work()
+        finally:
+            wait(helpers)
         for helper in helpers:
             helper.result()
         return {id: results[id] for id in trackers}

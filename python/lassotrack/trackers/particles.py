@@ -10,7 +10,6 @@ import numpy as np
 from lassotrack.base.arrays import Doubles, Floats
 from lassotrack.base.options import Options, option
 from lassotrack.geometry.poses import LOG_ASPECT, LOG_SIZE, Pose, batch_of
-from lassotrack.trackers.motion import limits
 from lassotrack.trackers.track import Track
 
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
@@ -69,7 +68,7 @@ def search(
     weights. The result is the last round's weighted mean.
     """
     expected = track.pose + track.momentum.expected() * options.momentum
-    bounds = limits(track.first_pose, (track.frame_height, track.frame_width))
+    bounds = [track.confined(Pose(*[end] * 6)).values for end in (-math.inf, math.inf)]
     deviations, weights = prior or (np.zeros((1, 6)), np.ones(1))
     particles = deviations + expected.values
     sigmas = np.array(

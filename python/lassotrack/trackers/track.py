@@ -14,7 +14,7 @@ from lassotrack.geometry import Box
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.momentum import Momentum
 
-_CROP_SIDE = 128  # pixels, at most
+_CROP_SIDE, _LARGEST_CROP = 100, 128  # pixels; the second is the saved format's limit
 _CROP_PADDING, _CROP_MARGIN = 3.8, 1.6  # in target sizes; and at least, in its longer side
 _CROP_INTERVAL, _RECENT_CROPS = 40, 2
 
@@ -28,14 +28,12 @@ class Crop:
     frame_number: int
 
     def __post_init__(self) -> None:
-        side = min(max(len(self.picture), 2), _CROP_SIDE)
+        side = min(max(len(self.picture), 2), _LARGEST_CROP)
         check_shape("a crop", self.picture, side, side, 3, dtype=np.uint8)
 
     @classmethod
     def of(cls, frame: Frame, pose: Pose, frame_number: int) -> Self:
-        span = max(
-            _CROP_PADDING * pose.size, _CROP_MARGIN * max(pose.width, pose.height), _CROP_SIDE / 4
-        )
+        span = max(_CROP_PADDING * pose.size, _CROP_MARGIN * max(pose.width, pose.height), 32)
         side = min(round(span), _CROP_SIDE)
         pixels, square = frame.pixels, Pose(pose.x, pose.y, math.log(span))
         if pixels.dtype.kind == "f":  # the method may not have read this far, and found no NaN
@@ -85,6 +83,10 @@ class Track:
     def step_to(self, pose: Pose) -> None:
         self.momentum.record(pose - self.pose)
         self.pose = pose
+
+    def confined(self, pose: Pose, outside: float = 0) -> Pose:
+        """The nearest plausible pose. Its centre may pass the frame's edge by `outside` pixels."""
+        return pose.confined(self.first_pose, self.frame_height, self.frame_width, outside)
 
     def is_far(self, pose: Pose) -> bool:
         return self.lost_for > 0 or pose.apart(self.pose)

@@ -8,27 +8,32 @@ import math
 from dataclasses import dataclass, field
 
 from lassotrack._native import Candidate, Fit, Perceptron
-from lassotrack.trackers.guided.presence import Decision
+from lassotrack.trackers.guided.memory import Memory
+from lassotrack.trackers.guided.presence import Decision, State
 
 MEMORY = 6  # values
 _LEAST_ODDS = -12.0
 
 
+def fit_evidence(fit: Fit) -> list[float]:
+    return [1, fit.presence / 3, 10 * fit.spread, 10 * fit.step]
+
+
 def frame_evidence(
-    decision: Decision[Candidate], others: list[Candidate], fit: Fit | None, doubted_for: int
+    decision: Decision[Candidate], others: list[Candidate], fit: list[float], memory: Memory
 ) -> list[float]:
     """The network's inputs: the best candidate's evidence, its lead, and how its box was fitted."""
     second = max([_LEAST_ODDS, *(other.odds for other in others)])
-    fitted = [1, fit.presence / 3, 10 * fit.spread, 10 * fit.step] if fit else [0, 0, 0, 0]
     best = decision.best
     return [
         *best.evidence,
         max(best.odds, _LEAST_ODDS) / 4,
         second / 4,
         decision.jump,
-        *fitted,
-        min(doubted_for, 1),
-        math.log1p(min(doubted_for, 200)) / 2,
+        *(fit if decision.state is State.HELD else [0, 0, 0, 0]),
+        min(memory.doubted_for, 1),
+        math.log1p(min(memory.doubted_for, 200)) / 2,
+        min(memory.missed_for, 20) / 10,
     ]
 
 
@@ -41,14 +46,5 @@ class Belief:
             raise ValueError(f"the confidence remembers {MEMORY} values, not {len(self.memory)}")
 
     def advance(self, network: Perceptron, evidence: list[float]) -> float:
-        """The network gives the log odds, and for each remembered value a rate and a goal."""
-        odds, *rest = network.apply([evidence + self.memory])[0]
-        self.memory = [
-            value + logistic(rate) * (math.tanh(goal) - value)
-            for value, rate, goal in zip(self.memory, rest[:MEMORY], rest[MEMORY:], strict=True)
-        ]
-        return logistic(odds)
-
-
-def logistic(odds: float) -> float:
-    return (1 + math.tanh(odds / 2)) / 2
+        confidence, self.memory = network.recur(evidence, self.memory)
+        return confidence

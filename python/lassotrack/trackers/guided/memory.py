@@ -21,7 +21,9 @@ class Memory:
     #: The filter's pose when the track was last beyond doubt, and the frames since.
     pose: Pose
     doubted_for: int = 0
-    #: Frames since the earlier detector was copied.
+    #: Of those, the frames on which the target was lost.
+    missed_for: int = 0
+    #: Frames on which it was held, since the earlier detector was copied or a long loss ended.
     age: int = 0
 
     def __post_init__(self) -> None:
@@ -78,20 +80,27 @@ class Memory:
         must have changed."""
         presence, target, _ = decision
         rivalled = (other.recalled_response - TUNING.recalled_lead for other in others)
-        agreed = target.recalled_response > max([TUNING.doubted_response, *rivalled])
+        returned = self.missed_for > TUNING.long_loss
+        enough = TUNING.returned_response if returned else TUNING.doubted_response
+        agreed = target.recalled_response > max([enough, *rivalled])
         likely = presence is State.HELD and target.odds > TUNING.renew_odds
-        return likely and (agreed or self.doubted_for > TUNING.oldest)
+        return likely and (agreed or self.doubted_for - self.missed_for > TUNING.oldest)
 
     def renew(self, models: Models, pose: Pose, decision: Decision[Candidate]) -> None:
         """End a frame that is beyond doubt."""
         agreed = decision.best.recalled_response > TUNING.agreed_response
-        self.age += 1
+        self.age = 0 if self.missed_for > TUNING.long_loss else self.age + 1
         if self.age > (TUNING.youngest if agreed else TUNING.oldest) and not decision.jump:
             models.earlier, self.age = models.detector.copy(), 0
-        models.earlier_identity, self.pose, self.doubted_for = models.identity.copy(), pose, 0
+        models.earlier_identity = models.identity.copy()
+        self.settle(pose)
 
-    def doubt(self, models: Models, observer: Observer) -> None:
+    def settle(self, pose: Pose) -> None:
+        self.pose, self.doubted_for, self.missed_for = pose, 0, 0
+
+    def doubt(self, models: Models, observer: Observer, held: bool) -> None:
         """End a frame that is not. `observer` is that of the second hypothesis, if it has begun."""
         models.earlier_identity.lose(observer)
         self.doubted_for += 1
-        self.age += 1
+        self.missed_for += not held
+        self.age += held

@@ -1,6 +1,5 @@
 """What the tracker has learned about how the target and its surroundings look."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -10,7 +9,6 @@ import numpy as np
 from lassotrack import _native
 from lassotrack._native import (
     CameraMotion,
-    Candidate,
     Detector,
     Identity,
     Outline,
@@ -103,7 +101,7 @@ class Models:
         models.earlier_identity.restore(tree["earlier_identity"])
         if options.dictionaries:
             models.patch_atoms = patch_atoms = rebuild(Floats | None, tree["patch_atoms"])
-            atoms, samples = options.atoms, 2 * TUNING.kept_samples
+            atoms, samples = options.atoms, len(tree["verifier"]["samples_0"])
             shapes = [
                 ((atoms, n), (atoms, atoms), (2, atoms), (samples, n))
                 for n in feature_lengths(options, patch_atoms)
@@ -125,25 +123,17 @@ class Models:
         self.identity.place(region, pose, far)
         self.earlier_identity = self.identity.copy()
 
-    def follow_shape(
-        self, target: Candidate, options: GuidedOptions, turn: int, turning: bool, trust: float
-    ) -> tuple[Pose, float]:
-        """The change of the target's shape, and how well its pattern matched.
+    def shape_turns(
+        self, options: GuidedOptions, turn: int, turning: bool
+    ) -> list[tuple[ShapeFilter, float, bool]]:
+        """The filters that read a frame, their rates, and whether their changes are taken.
 
-        The size is read on every turn. The aspect and the angle take turns, unless it is `turning`.
+        The size comes last. The aspect and the angle take turns, unless the target is `turning`.
         """
-        (size, aspect, angle), region, pose = self.shapes, target.region, target.pose
-        weight, rate = min(max(target.response, 0), 1), trust * options.shape_rate
-        change = Pose()
-        if options.rotation and (turning or not turn % 2):
-            change = angle.follow(region, pose, weight, 2 * rate).change
-        reading = size.follow(region, pose + change, weight, rate)
-        if options.aspect and turn % 2:
-            change += aspect.follow(region, pose + change, weight, 2 * rate).change
-        if options.scale:
-            change += reading.change
-        upright = self.identity.deformation * TUNING.upright * math.sin(pose.angle)
-        return change - Pose(angle=upright), reading.match
+        (size, aspect, angle), rate = self.shapes, options.shape_rate * options.fit_interval
+        turns = [(angle, min(2 * rate, 1), True)] * (options.rotation and (turning or not turn % 2))
+        turns += [(aspect, min(2 * rate, 1), True)] * (options.aspect and turn % 2)
+        return [*turns, (size, min(rate, 1), options.scale)]
 
 
 def _learn_verifier(

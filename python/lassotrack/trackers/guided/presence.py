@@ -1,14 +1,14 @@
 """Whether the target is held or lost.
 
     HELD ── no candidate has log odds of `keep_odds` ──▶ LOST
-    LOST ── a candidate has log odds of `regain_odds` ──▶ HELD
+    LOST ── a candidate has log odds of `regain_odds`, or stands out from the clutter ──▶ HELD
 
 Nothing is learned while it is lost. A candidate far from where the target was expected is a jump,
 and needs `regain_odds` in either state.
 """
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 from lassotrack.base.checks import check_integer
@@ -42,6 +42,8 @@ class Decision(NamedTuple, Generic[CandidateT]):
 class Presence:
     #: Frames in a row that the target has been lost.
     lost_for: int = 0
+    #: The best odds on each of the latest of those frames.
+    passed_over: list[float] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         check_integer("lost_for", self.lost_for, 0)
@@ -59,9 +61,21 @@ class Presence:
         for candidate in ranked:
             jump = expected.distance(candidate.pose) > TUNING.jump
             easy = self.state is State.HELD and not jump
-            if candidate.odds >= (TUNING.keep_odds if easy else TUNING.regain_odds):
+            needed = TUNING.keep_odds if easy else TUNING.regain_odds
+            if candidate.odds >= needed or (not jump and self._stands_out(candidate.odds)):
                 return Decision(State.HELD, candidate, jump)
         return Decision(State.LOST, ranked[0], jump=False)
 
-    def enter(self, state: State) -> None:
-        self.lost_for = self.lost_for + 1 if state is State.LOST else 0
+    def enter(self, decision: Decision[CandidateT]) -> None:
+        lost = decision.state is State.LOST
+        self.lost_for = self.lost_for + 1 if lost else 0
+        self.passed_over = [*self.passed_over, decision.best.odds][-TUNING.clutter_frames :] * lost
+
+    def _stands_out(self, odds: float) -> bool:
+        """Whether something has turned up, and stayed, that is far likelier than all that was found
+        before. A target that has changed while it was hidden is known by little else."""
+        lag = TUNING.clutter_lag
+        if len(self.passed_over) < 2 * lag:
+            return False
+        least = max(max(self.passed_over[:-lag]) + TUNING.newcomer_lead, TUNING.newcomer_odds)
+        return min(odds, *self.passed_over[-2:]) > least

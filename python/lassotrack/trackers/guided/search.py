@@ -6,13 +6,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from lassotrack._native import Candidate, Detector, Look, Observer
+from lassotrack._native import Candidate, Detector, Look, Observer, blob_span
 from lassotrack.base.arrays import Indices
 from lassotrack.base.frames import Frame
+from lassotrack.geometry import Box
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.guided.tuning import TUNING
 
 _MOST_TILES = 100  # along one side of the frame
+_SPREAD = 0.7549, 0.5698  # multiples of these fill the unit square evenly
 
 
 @dataclass
@@ -31,11 +33,22 @@ class Search:
         earlier = [pose for pose in (last, before) if expected.distance(pose) > TUNING.jump]
         if count == 1:
             return self._sweep(last, turn, 1)
+        if turn and count > 2 and self.colour and len(areas := self._areas(last)) > 1:
+            # The sweep of so large a frame is slow, so colour goes over all of it too.
+            lap, number = divmod(turn - 1, len(areas))
+            places = self._blobs(last, areas[number], lap) + self._by_colour(last, 2 * turn)
+            return places + self._sweep(last, turn * (count - 2), count - 2)
         if turn == 0:  # it has most likely stopped short, or leapt
             places = (self._by_colour(last, 0) + earlier[:1])[:count]
             return places + self._sweep(last, 0, count - len(places))
         other = earlier[:1] if earlier and turn % 3 == 0 else self._by_colour(last, turn)
-        return other + self._sweep(last, turn * (count - 1), count - 1)
+        # A target mostly returns near where it left, so that area soon gets windows of its own.
+        near = count // 2 * (turn * (count - 1) > TUNING.near_tiles)
+        return (
+            other
+            + self._sweep(last, turn * near, near, TUNING.near_tiles)
+            + self._sweep(last, turn * (count - 1 - near), count - 1 - near)
+        )
 
     def for_rivals(self, turn: int, around: Pose) -> list[Pose]:
         """While the target is held: by turns its colours, and a rival or a neighbouring window."""
@@ -57,20 +70,40 @@ class Search:
         return self._sweep(expected, lap % 9, 1)[0]
 
     def _by_colour(self, around: Pose, turn: int) -> list[Pose]:
-        """Turns alternate between the neighbourhood and the whole frame. The best place of each is
-        taken on every second lap, the next best on every fourth, and so on."""
+        """Turns alternate between the neighbourhood and the whole frame, or an area of it."""
         if not self.colour:
             return []
         lap, whole = divmod(turn, 2)
-        reach = math.inf if whole else TUNING.neighbourhood * around.size
+        if whole:
+            areas = self._areas(around)
+            return self._blobs(around, areas[lap % len(areas)], lap // len(areas))
+        reach = TUNING.neighbourhood * around.size
+        return self._blobs(around, (around.x - reach, around.y - reach, 2 * reach, 2 * reach), lap)
+
+    def _areas(self, around: Pose) -> list[Box]:
+        """Overlapping parts of the frame, each small enough for its colours to be read closely."""
+        (height, width), span = self.frame.pixels.shape[:2], blob_span(around)
+        if width * height <= span**2:
+            return [(0, 0, width, height)]
+        step = span - min(max(around.width, around.height), span / 2)
+        columns, rows = (min(math.ceil(side / step), _MOST_TILES) for side in (width, height))
+        across, down = width / columns, height / rows
+        sides = across + span - step, down + span - step
+        return [(x * across, y * down, *sides) for y in range(rows) for x in range(columns)]
+
+    def _blobs(self, around: Pose, area: Box, lap: int) -> list[Pose]:
+        """The best place is taken on every second lap, the next best on every fourth, and so on."""
         expected = self.observer.expected
-        blobs = self.detector.blobs(*self.frame, around, reach, TUNING.blobs)
+        blobs = self.detector.blobs(*self.frame, around, area, TUNING.blobs)
         places = [pose for pose, _ in blobs if expected.distance(pose) > 1]
         rank = (lap + 1 & -(lap + 1)).bit_length() - 1
         return [places[rank % len(places)]] if places else []
 
-    def _sweep(self, around: Pose, first: int, count: int) -> list[Pose]:
-        """Windows `first` onwards of sweeps that each cover the frame, outwards from a pose."""
+    def _sweep(
+        self, around: Pose, first: int, count: int, nearest: int | None = None
+    ) -> list[Pose]:
+        """Windows `first` onwards of sweeps outwards from a pose. Each covers the frame, or only
+        its `nearest` tiles."""
         window, (height, width) = self.detector.window, self.frame.pixels.shape[:2]
         across = around.width * max(window.columns / window.box_width - TUNING.sweep_overlap, 0.5)
         down = around.height * max(window.rows / window.box_height - TUNING.sweep_overlap, 0.5)
@@ -78,12 +111,17 @@ class Search:
         rows = min(math.ceil(height / down), _MOST_TILES)
         column = min(max(int(around.x / width * columns), 0), columns - 1)
         tiles = _tiles(columns, rows, column, min(max(int(around.y / height * rows), 0), rows - 1))
-        poses = []
+        tiles, poses = tiles[:nearest], []
         for number in range(first, first + count):
             lap, tile = divmod(number, len(tiles))
             row, column = divmod(int(tiles[tile]), columns)
             growth = TUNING.sweep_sizes[lap % len(TUNING.sweep_sizes)]
-            place = around.at((column + 0.5) * width / columns, (row + 0.5) * height / rows)
+            # Where the tiles are too few to meet, each lap leaves its gaps elsewhere.
+            x, y = (
+                (0.5 + lap * step * (most == _MOST_TILES)) % 1
+                for step, most in zip(_SPREAD, (columns, rows), strict=True)
+            )
+            place = around.at((column + x) * width / columns, (row + y) * height / rows)
             poses.append(place.stretched(growth, growth))
         return poses
 
@@ -91,9 +129,7 @@ class Search:
 def centred(observer: Observer, candidates: list[Candidate]) -> list[Candidate]:
     """The same candidates, with a second look at the best if its window has bent its peak."""
     best, *others = candidates
-    if best.odds < TUNING.guess_odds or (
-        best.look is Look.NEAR and best.offset < TUNING.off_centre
-    ):
+    if best.odds < TUNING.guess_odds or (best.is_near and best.offset < TUNING.off_centre):
         return candidates
     pose, usual = best.pose, observer.expected
     # A wrong size is often near enough to be recognised.

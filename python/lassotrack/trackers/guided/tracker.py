@@ -1,5 +1,6 @@
 """The default tracker's frame loop: predict, detect and verify, search, decide, fit and learn."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,7 +10,7 @@ from lassotrack._native import Candidate, Fit, Look, Observer, Outline
 from lassotrack.base.frames import Frame
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.base import Result, Tracker
-from lassotrack.trackers.guided.confidence import Belief, frame_evidence
+from lassotrack.trackers.guided.confidence import Belief, fit_evidence, frame_evidence
 from lassotrack.trackers.guided.fitted import Fitted, shipped
 from lassotrack.trackers.guided.memory import Memory
 from lassotrack.trackers.guided.models import Models
@@ -17,7 +18,6 @@ from lassotrack.trackers.guided.options import GuidedOptions
 from lassotrack.trackers.guided.presence import Decision, Presence, State
 from lassotrack.trackers.guided.search import Search, centred, searched
 from lassotrack.trackers.guided.tuning import TUNING
-from lassotrack.trackers.motion import limits
 from lassotrack.trackers.storage.tree import rebuild
 from lassotrack.trackers.track import Track
 
@@ -33,6 +33,10 @@ class Policy:
     memory: Memory
     presence: Presence = field(default_factory=Presence)
     belief: Belief = field(default_factory=Belief)
+    #: From the last frame on which the box was fitted: the match of the target's pattern, and what
+    #: the confidence takes from the edges.
+    match: float = 1.0
+    fit: list[float] = field(default_factory=lambda: [1.0, 1.0, 0.3, 0.0])
 
 
 @dataclass
@@ -44,7 +48,7 @@ class GuidedState:
 class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     method = "guided"
     Options = GuidedOptions
-    REVISION = 1
+    REVISION = 2
 
     @cached_property
     def fitted(self) -> Fitted:
@@ -68,24 +72,27 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             observer, candidates, decision = recall, [], Decision(State.HELD, recalled, jump=True)
             memory.go_back(models, policy.presence)
 
-        if decision.state is State.HELD:
+        held = decision.state is State.HELD
+        if held:
             pose = decision.best.pose
             others = [other for other in candidates if pose.apart(other.pose)]
-            fit = self._hold(state, track, observer, decision, others)
+            self._hold(state, track, observer, decision, others)
         else:
-            others, fit = candidates, None
+            others = candidates
             self._coast(state, track, observer, decision.best)
-        policy.presence.enter(decision.state)
+        policy.presence.enter(decision)
         sure = memory.is_sure(decision, others)
         models.identity.see_others(others, beside_target=sure)
         if sure and self.options.memory:
             memory.renew(models, policy.pose, decision)
         elif self.options.memory:
-            memory.doubt(models, recall or observer)
+            memory.doubt(models, recall or observer, held)
 
         track.pose = models.outline.enclosed(policy.pose + policy.inset)
-        evidence = frame_evidence(decision, others, fit, memory.doubted_for)
-        confidence = min(self._believe(policy, evidence), 1 if fit else TUNING.lost_confidence)
+        evidence = frame_evidence(decision, others, policy.fit, memory)
+        confidence = min(self._believe(policy, evidence), 1 if held else TUNING.lost_confidence)
+        if memory.missed_for > TUNING.long_loss:
+            confidence = min(confidence, TUNING.returned_confidence)
         if sure and decision.best.first_look > TUNING.plain_look:
             confidence = max(confidence, TUNING.plain_confidence)
         return Result.at(track.pose, confidence, visible=confidence >= 0.5, jump=jump)
@@ -123,7 +130,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     def _decide(
         self, policy: Policy, observer: Observer, candidates: list[Candidate]
     ) -> Decision[Candidate]:
-        placed = [candidate for candidate in candidates if candidate.look is not Look.ANYWHERE]
+        placed = [candidate for candidate in candidates if candidate.is_placed]
         return policy.presence.decide(placed, observer.expected)
 
     def _reconsider(
@@ -146,27 +153,34 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         observer: Observer,
         decision: Decision[Candidate],
         others: list[Candidate],
-    ) -> Fit:
+    ) -> None:
         """Move to the target, fit its box, and learn it."""
         models, policy, (_, target, jump) = state.models, state.policy, decision
         trust = min(max(1 + (target.odds - TUNING.sure_odds) / 3, TUNING.least_trust), 1)
-        # The verifier learns first, since a feature of the user's own may raise.
-        if models.verifier and target.odds > TUNING.learn_odds:
-            seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
-            target.teach_verifier(models.verifier, others, seed)
-        target.teach_detector(models.detector, trust)
+        turn, waiting = divmod(self.updates, self.options.fit_interval)
+        fitting = jump or not waiting
         turning = abs(track.momentum.mean.angle) > TUNING.turning
-        change, match = models.follow_shape(target, self.options, self.updates, turning, trust)
-        pose, before = self._confined(target.pose + change, track), policy.pose
-        models.identity.hold(observer, target, pose, match, jump)
+        shapes = models.shape_turns(self.options, turn, turning) if fitting else []
+        due = target.odds > TUNING.learn_odds and not self.updates % TUNING.verifier_interval
+        seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
+        verifier = models.verifier if due else None
+        change, matches = target.teach(others, verifier, seed, models.detector, trust, shapes)
+        policy.match = matches[-1] if fitting else policy.match
+        deformation = models.identity.deformation
+        change -= Pose(angle=_uprighting(target.pose.angle + change.angle, deformation))
+        pose, before = _confined(target.pose + change, track), policy.pose
+        models.identity.hold(observer, target, pose, policy.match, jump)
 
         region, motion, outline = target.region, observer.motion, models.outline
         if jump:
             motion = models.camera.measure(region, outline.expected(pose), outline.expected(before))
         models.camera.advance(motion)
-        seen = target.response, target.likeness, target.core
-        cues, inset = (models.identity.deformation, match, *seen, change.log_size), policy.inset
-        fit = self._fit(outline, region, motion, pose + inset, before + inset, cues, trust)
+        policy.pose = pose
+        if fitting:
+            seen = target.response, target.likeness, target.core
+            cues, inset = (deformation, policy.match, *seen, change.log_size), policy.inset
+            fit = self._fit(outline, region, motion, pose + inset, before + inset, cues, trust)
+            policy.pose, policy.fit = _confined(pose + fit.feedback, track), fit_evidence(fit)
 
         lost_for = policy.presence.lost_for
         if jump and lost_for <= TUNING.short_loss:
@@ -177,8 +191,6 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             track.momentum.fade()
         else:
             track.momentum.record(pose - before)
-        policy.pose = self._confined(pose + fit.feedback, track)
-        return fit
 
     def _fit(self, outline: Outline, *arguments: Any) -> Fit:
         return outline.fit(self.fitted.edges, self.fitted.gate, *arguments)
@@ -186,7 +198,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     def _coast(self, state: GuidedState, track: Track, observer: Observer, best: Candidate) -> None:
         """Guess where the lost target is, and learn nothing."""
         guess = best.pose if best.odds > TUNING.guess_odds else observer.reckoned
-        state.policy.pose = self._confined(state.policy.pose.at(guess.x, guess.y), track)
+        state.policy.pose = _confined(state.policy.pose.at(guess.x, guess.y), track)
         state.models.identity.lose(observer)
         state.models.camera.advance(observer.motion)
         track.momentum.fade()
@@ -218,7 +230,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         models.identity.see_others(mistaken, beside_target=True)
         models.place(seen.region, pose, policy.inset, given.box, far)
         policy.pose, policy.presence, policy.belief = pose, Presence(), Belief()
-        policy.memory.pose, policy.memory.doubted_for = pose, 0
+        policy.memory.settle(pose)
 
     def _resume(self, state: GuidedState, track: Track) -> None:
         models, policy, wanted = state.models, state.policy, track.pose
@@ -237,11 +249,20 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         policy: Policy = rebuild(Policy, tree["policy"])
         for pose in (policy.pose, policy.pose + policy.inset, policy.memory.pose):
             _ = pose.box  # refuses one that is implausible
+        if len(policy.fit) != len(Policy(policy.pose, policy.inset, policy.memory).fit):
+            raise ValueError(f"a fit cannot have {len(policy.fit)} values")
         return GuidedState(Models.restore(tree["models"], self.options), policy)
 
-    def _confined(self, pose: Pose, track: Track) -> Pose:
-        low, high = limits(track.first_pose, self.frame_size, max(pose.width, pose.height) / 2)
-        return Pose(*map(min, map(max, pose.values, low), high))
+
+def _uprighting(angle: float, deformation: float) -> float:
+    """By how much the angle of a target that is not rigid is turned back in one frame."""
+    if abs(angle) > TUNING.lean:
+        return deformation * TUNING.upright * math.sin(angle)
+    return math.copysign(min(abs(angle), deformation * TUNING.angle_friction), angle)
+
+
+def _confined(pose: Pose, track: Track) -> Pose:
+    return track.confined(pose, outside=max(pose.width, pose.height) / 2)
 
 
 def _reported_jump(

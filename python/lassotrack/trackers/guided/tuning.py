@@ -31,20 +31,20 @@ class Tuning:
     worth_threads: float = 150  # px of size; only reading a larger target is worth sharing
 
     # The detector.
-    first_penalty: float = 10  # of the first ADMM step, which is a ridge regression
+    first_penalty: float = 7  # of the first ADMM step, which is a ridge regression
     second_penalty: float = 200  # of the second, which holds the filter to the box
-    solve_interval: int = 2  # frames; the mean changes too little in one to be worth solving
+    solve_interval: int = 3  # frames; the mean changes too little in one to be worth solving
     colour_weight: float = 0.85  # of the colours' probability, beside the response
-    centre_prior: float = 0.02  # per size²; of equal peaks, the nearer wins
+    centre_prior: float = 0.045  # per size²; of equal peaks, the nearer wins
     peak_spacing: float = 2  # cells; nearer peaks are one
-    least_merit: float = 0.25  # of the best peak's; weaker ones are not worth verifying
+    least_merit: float = 0.35  # of the best peak's; weaker ones are not worth verifying
     off_centre: float = 0.27  # sizes; further out the taper bends a peak, so the window is moved
     usual_rate: float = 0.05  # of the usual response and likeness
     first_response: float = 0.75  # no later frame matches as well as the only one learned
     first_likeness: float = 0.95  # likewise
     # A young model cannot tell the target from the background in its box.
     ageing: float = 0.025  # the share by which youth falls, from 1, each frame
-    young_fading: float = 0.5  # per radius²; so it trusts the box's middle more than its edge
+    young_fading: float = 0.65  # per radius²; so it trusts the box's middle more than its edge
     young_rate: float = 2  # times the usual rate; and it learns this much faster
 
     # The shape filters. A match is 1 for the very pattern that was learned.
@@ -57,29 +57,32 @@ class Tuning:
         ),
         ShapeAxis(Pose(angle=0.12), 7, sigma=0.7, centring=0.9, gain=1.4, caution=2, far_steps=0.8),
     )
-    shape_patch: int = 26  # samples across a size
+    shape_patch: int = 28  # samples across a size
     shape_penalty: float = 0.3  # of their ridge regression
     good_match: float = 0.55  # a poorer reading is discounted, being mostly noise
     rigid_match: float = 0.8  # gives a deformation of 0
     deforming_match: float = 0.28  # gives a deformation of 1
     turning: float = 0.03  # radians a frame; faster than this, the angle is read on every frame
     upright: float = 0.03  # rate; a deforming target's angle means little, and would wander
+    angle_friction: float = 0.04  # radians a frame by which such a target's lean falls, at most
+    lean: float = 0.4  # radians; a larger angle is a real turn, and has no friction
 
     # The verifier.
-    kept_samples: int = 60  # of each class
-    permanent_samples: int = 15  # of the target's, from the first frame, so it is never forgotten
-    first_steps: int = 200  # of gradient descent, on the first frame
+    kept_samples: int = 24  # of each class
+    permanent_samples: int = 6  # of the target's, from the first frame, so it is never forgotten
+    first_steps: int = 120  # of gradient descent, on the first frame
+    verifier_interval: int = 2  # frames between lessons; neighbouring frames teach the same
     jitter: float = 0.04  # sides: the spread of the first frame's samples of the target
     nearest_background: float = 0.5  # sides; a nearer sample would be mostly the target
     farthest_background: float = 1.6  # sides; the window ends soon after
 
     # The outline.
-    map_colour_rate: float = 0.08  # faster than the detector's, since edges need today's colours
+    map_colour_rate: float = 0.1  # faster than the detector's, since edges need today's colours
     map_patch_rate: float = 0.1  # likewise for the patch dictionary
     map_mean_rate: float = 0.15  # of the maps' running means, which average the noise of motion
     rigid_carry: float = 0.2  # the share of the offsets that the next frame's maps start from
-    deforming_carry: float = 0.6  # the same for a deforming target, whose filter is further off
-    smoothing: float = 0.5  # rate, of the edges' estimates; it halves their flicker
+    deforming_carry: float = 0.52  # the same for a deforming target, whose filter is further off
+    smoothing: float = 0.68  # rate, of the edges' estimates; it damps their flicker
     early_frames: int = 6  # the estimates of these show how this user draws boxes
     steady_match: float = 0.69  # above this, the target begins to count as steady
     steady_width: float = 0.08  # of match; by this much more, it is wholly so
@@ -87,10 +90,10 @@ class Tuning:
         0.08  # sides; a steady target ignores smaller steps, and so stays sub-pixel
     )
     # Rates at which a wholly deforming target's filter is drawn after its box; times deformation².
-    position_feedback: float = 0.3
+    position_feedback: float = 0.2
     size_feedback: float = 0.2
-    aspect_feedback: float = 0.1
-    feedback_slack: float = 0.08  # sides; a smaller gap is noise, and would make the filter drift
+    aspect_feedback: float = 0.14
+    feedback_slack: float = 0.1  # sides; a smaller gap is noise, and would make the filter drift
 
     # The course and the rivals.
     velocity_rate: float = 0.15  # slow, so that a crossing does not bend the course
@@ -103,14 +106,21 @@ class Tuning:
     rival_match: float = 0.15  # the closeness, from 0 to 1, at which a sighting continues a rival
     rival_memory: int = 120  # frames unseen, after which its place says nothing
     crowding_decay: float = 0.01  # rate at which lookalikes are forgotten
+    clutter_lag: int = 10  # frames, at least, before a thing that was passed over counts as clutter
+    clutter_decay: float = (
+        0.03  # the share of the clutter's strength that is forgotten in that time
+    )
 
     # The decisions.
     keep_odds: float = -0.6  # low, since most doubt is the target changing
     regain_odds: float = 0.2  # to jump, or to end a loss, it must be likelier than not
-    switch_odds: float = 0.5  # the start of the nearest candidate, since a wrong switch is learned
+    switch_odds: float = 0.3  # the start of the nearest candidate, since a wrong switch is learned
     unmistakable_odds: float = 2  # at least, for the very pattern of the target, however far off
     collapse_odds: float = 3.5  # at most, taken from a rigid target that has suddenly lost its form
     guess_odds: float = -3  # a likelier candidate is a better guess than the course
+    clutter_frames: int = 40  # of a loss, whose best odds show what the scene has to offer
+    newcomer_lead: float = 1  # odds by which a candidate must beat those, to be taken regardless,
+    newcomer_odds: float = -2.4  # and the least that it must have
     jump: float = 0.7  # sizes from the expected place
     short_loss: int = 3  # frames; a jump within so few shows how fast the target now moves
     reported_jump: float = 1.2  # sizes; a smaller jump of a held target is a quick step
@@ -119,13 +129,15 @@ class Tuning:
     learn_odds: float = 0  # the dictionaries remember long, so they learn only what is likely
     plain_look: float = 0.85  # correlation with the first frame, from which a sure track is visible
     plain_confidence: float = 0.55  # at least, then; among twins it may still not be sure
+    returned_confidence: float = 0.65  # at most, while the doubt after a long loss lasts
     lost_confidence: float = 0.49  # at most, so that a lost target is not visible
 
     # The search.
     search_odds: float = -0.5  # under this the whole frame is searched
-    patrol: int = 8  # frames between looks for rivals; each look costs a third of a frame
+    patrol: int = 10  # frames between looks for rivals; each look costs a third of a frame
     neighbourhood: float = 9  # sizes around the target that colour is searched in finely
     blobs: int = 5  # places of the target's colours that take turns
+    near_tiles: int = 21  # of the sweep, which reach about four sizes from the last sighting
     sweep_overlap: float = 1.3  # sides that neighbouring windows share, so that one holds it whole
     sweep_sizes: tuple[float, ...] = (1, 1.4, 1 / 1.4)  # of the target, in successive sweeps
 
@@ -133,8 +145,10 @@ class Tuning:
     renew_odds: float = 1.5  # with less, the track is in doubt
     doubted_response: float = 0.6  # and so it is, if the earlier detector responds less than this
     agreed_response: float = 0.75  # if it responds more, the present one may replace it
+    long_loss: int = 8  # frames; after more, a lookalike is as likely to be found as the target
+    returned_response: float = 0.8  # so the doubt then lasts until the earlier detector gives this
     youngest: int = 20  # frames; a younger copy would have learned the same occluder
-    oldest: int = 80  # frames of disagreement, after which the target is taken to have changed
+    oldest: int = 70  # frames of disagreement, after which the target is taken to have changed
     doubted_patrol: int = 2  # frames between their looks while the track is in doubt
     recall_look: float = 0.35  # a response of theirs that is worth a closer look
     recalled_lead: float = 0.1  # of response, by which they must like it more than what is followed

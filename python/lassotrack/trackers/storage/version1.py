@@ -1,7 +1,7 @@
 """Version 1 of the saved tracker, as version 2: one function from data to data.
 
 Version 1 was each method's own objects, and held no pictures. So the track has no crops, and all
-that was learned goes into a cache of revision 1. When a method's revision rises, its part of this
+that was learned goes into the cache. When a method's revision rises, its part of this
 file must follow, or a tracker that was saved while its target was lost could not find it again.
 """
 
@@ -12,6 +12,8 @@ import numpy as np
 from lassotrack.base.arrays import Doubles, Floats
 
 Tree = dict[str, Any]
+
+_CHANNELS, _KEPT_CHANNELS = 32, 16  # of the translation filter, which keeps the strongest mixtures
 
 
 def upgraded(old: Tree) -> Tree:
@@ -33,7 +35,8 @@ def upgraded(old: Tree) -> Tree:
         "lost_for": state["presence"]["lost_for"] if "presence" in state else 0,
     }
     learned = {"guided": _guided, "fisher": _fisher}.get(old["method"], _mjdl)(state)
-    return new | {"track": track, "cache": {"revision": 1, "state": learned}}
+    revision = 2 if old["method"] == "guided" else 1
+    return new | {"track": track, "cache": {"revision": revision, "state": learned}}
 
 
 def _later_options(method: str, options: Tree) -> Tree:
@@ -66,6 +69,10 @@ def _guided(state: Tree) -> Tree:
         "reckoned": last_seen,
         "deformation": _row(models["shape"]["deformation"]),
     }
+    cells = _cells(models["proposer"]["spectrum"])
+    if not (np.abs(cells) < 1e9).all():
+        raise ValueError("the spectrum holds NaN or values out of all proportion")
+    projection = np.ascontiguousarray(np.linalg.eigh(cells.T @ cells)[1][:, -_KEPT_CHANNELS:])
     policy = {
         "pose": state["pose"].tolist(),
         "inset": state["inset"].tolist(),
@@ -74,8 +81,8 @@ def _guided(state: Tree) -> Tree:
     }
     parts = {
         "first_pose": state["first_pose"].tolist(),
-        "detector": _detector(models["proposer"]),
-        "earlier": _detector(memory["models"]["proposer"]),
+        "detector": _detector(models["proposer"], projection),
+        "earlier": _detector(memory["models"]["proposer"], projection),
         "shapes": [{}, {}, {}],
         "camera": {},
         "outline": {},
@@ -87,12 +94,17 @@ def _guided(state: Tree) -> Tree:
     return {"models": parts, "policy": policy}
 
 
-def _detector(proposer: Tree) -> Tree:
-    names = "spectrum", "filter", "usual_response", "usual_likeness", "youth"
+def _detector(proposer: Tree, projection: Floats) -> Tree:
+    names = "usual_response", "usual_likeness", "youth"
     target, surround = proposer["colours"]["histograms"]
     arrays = {name: proposer[name] for name in names}
     arrays |= {"target_colours": target, "surround_colours": surround}
-    return {name: _row(values) for name, values in arrays.items()}
+    arrays |= {name: _cells(proposer[name]) @ projection for name in ("spectrum", "filter")}
+    return {name: _row(values) for name, values in arrays.items()} | {"projection": projection}
+
+
+def _cells(spectrum: Floats) -> Floats:
+    return spectrum.reshape(-1, _CHANNELS)
 
 
 def _verifier(verifier: Tree) -> Tree:
