@@ -17,9 +17,9 @@ import numpy as np
 
 import lassotrack
 from footage import read_clip
-from latency import seconds
 from lassotrack.base.arrays import Image
 from lassotrack.geometry import iou
+from latency import seconds
 from tables import print_table
 
 WIDTH, HEIGHT = 3840, 2160

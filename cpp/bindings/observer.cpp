@@ -75,7 +75,7 @@ void see_others(Identity& identity, const Candidates& others, bool beside_target
   }
 }
 
-auto py_teach(const Candidate& target, const Candidates& others, Verifier* verifier,
+auto py_teach(const Candidate& target, const Candidates& others, std::optional<Verifier*> verifier,
               std::uint64_t seed, Detector& detector, double trust,
               const std::vector<std::tuple<ShapeFilter*, double, bool>>& shapes) {
   std::vector<ShapeTurn> turns;
@@ -83,7 +83,7 @@ auto py_teach(const Candidate& target, const Candidates& others, Verifier* verif
     require(filter, "a shape filter cannot be None");
     turns.push_back({*filter, rate, taken});
   }
-  return teach(target, others, verifier, seed, detector, trust, turns);
+  return teach(target, others, verifier.value_or(nullptr), seed, detector, trust, turns);
 }
 
 template <AppearanceKind Kind>

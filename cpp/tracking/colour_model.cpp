@@ -106,6 +106,16 @@ float ColourModel::surround_likeness(const ColourSample& sample) const {
   return bhattacharyya(surround_, sample.surround_counts());
 }
 
+ColourTable ColourModel::table_within(const BinImage& bins) const {
+  constexpr float kRarer = 8;  // times less common there than on the target, for half the weight
+  Row<float> common = Row<float>::Constant(kColourBins, 1e-9f);
+  for (Index i = 0; i < bins.size(); i += 3)
+    common[bins.data()[i]] += 3 * kRarer / float(bins.size());
+  ColourTable table = table_;
+  table.chances_.array() *= target_.array().abs() / (target_.array().abs() + common.array());
+  return table;
+}
+
 Matrix<float> ColourTable::probability(const BinImage& bins, Index cell) const {
   require(cell == 1 || cell == 2, "a cell must be of 1 or 2 pixels, not ", cell);
   Matrix<float> means(bins.rows() / cell, bins.cols() / cell);

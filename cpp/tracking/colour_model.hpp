@@ -79,6 +79,8 @@ class ColourModel {
   float surround_likeness(const ColourSample& sample) const;
 
   const ColourTable& table() const { return table_; }
+  // The same, less for the colours that are common in a picture which is mostly not the target.
+  ColourTable table_within(const BinImage& bins) const;
 
   void visit_state(const StateVisitor& visit);
 

@@ -1,6 +1,19 @@
 #include "tracking/colour_search.hpp"
 
 namespace lassotrack {
+namespace {
+
+// One pixel in every `stride` along each side, of the area that begins at `low`.
+Frame thinned_out(Frame frame, const Point& low, const Point& span, Index stride) {
+  frame.width = Index(span[0]) / stride, frame.height = Index(span[1]) / stride;
+  if (std::min(frame.height, frame.width) < 1) return frame;
+  frame.data += (Index(low[1]) + stride / 2) * frame.row_stride +
+                (Index(low[0]) + stride / 2) * frame.column_stride;
+  frame.row_stride *= stride, frame.column_stride *= stride;
+  return frame;
+}
+
+}  // namespace
 
 double blob_stride(const Pose& target) {
   return std::max(std::floor(2 * target.warp().reach().minCoeff() / 3), 1.0);
@@ -9,6 +22,7 @@ double blob_stride(const Pose& target) {
 std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, const Pose& target,
                              const Bounds& area, Index count) {
   constexpr double kUsualSamples = 128 * 96, kEnoughAcross = 6;  // the second is of a box
+  constexpr Index kShortList = 4;
   require((area.low <= area.high).all() && count >= 0, "cannot find ", count,
           " blobs in that area");
   const Warp warp = target.warp();
@@ -21,18 +35,15 @@ std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, con
   const auto stride = Index(std::max(
       {std::min(stride_for(kUsualSamples), blob_stride(target)), stride_for(kMostBlobSamples),
        2 * warp.reach().minCoeff() / kEnoughAcross, span.maxCoeff() / 1024 + 1}));
-  Frame thinned = frame;
-  thinned.width = Index(span[0]) / stride, thinned.height = Index(span[1]) / stride;
+  const Frame thinned = thinned_out(frame, low, span, stride);
   if (std::min(thinned.height, thinned.width) < 2) return {};
-  thinned.data += (Index(low[1]) + stride / 2) * frame.row_stride +
-                  (Index(low[0]) + stride / 2) * frame.column_stride;
-  thinned.row_stride *= stride, thinned.column_stride *= stride;
   const Index rows = thinned.height, columns = thinned.width;
   const ImageShape shape{3, rows, columns};
   Buffer image(shape.size());
   sample_patch(thinned, Pose::of_box({0, 0, double(columns), double(rows)}).warp(), shape,
                image.data());
-  const Matrix<float> chances = colours.table().probability(bin_image(image.data(), shape), 1);
+  const BinImage bins = bin_image(image.data(), shape);
+  const Matrix<float> chances = colours.table_within(bins).probability(bins, 1);
 
   Matrix<float> sums = Matrix<float>::Zero(rows + 1, columns + 1);  // of all above and to the left
   for (Index y = 0; y < rows; ++y) {
@@ -55,7 +66,7 @@ std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, con
   for (Index y = 0; y < rows; y += std::max<Index>(height / 3, 1)) {
     for (Index x = 0; x < columns; x += std::max<Index>(width / 3, 1)) {
       const auto [inner, size] = total(x, y, width, height);
-      if (inner < 0.3f * size) continue;
+      if (inner < 0.15f * size) continue;
       const auto [outer, whole] = total(x, y, width + margin, height + margin);
       const float contrast =
           inner / float(width * height) - (outer - inner) / std::max(whole - size, 1.f);
@@ -64,7 +75,7 @@ std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, con
       if (contrast > 0) all.push_back({target.at(centre[0], centre[1]), contrast});
     }
   }
-  while (Index(best.size()) < count && !all.empty()) {
+  while (Index(best.size()) < kShortList * count && !all.empty()) {
     best.push_back(*std::max_element(all.begin(), all.end(), [](const Blob& a, const Blob& b) {
       return a.contrast < b.contrast;
     }));
@@ -74,6 +85,25 @@ std::vector<Blob> find_blobs(const Frame& frame, const ColourModel& colours, con
           .all();
     });
   }
+  // A blob may have only one of the target's colours. A closer look asks for all of them.
+  constexpr ImageShape kClose{3, 10, 10};
+  static const ColourWeights weights = ColourWeights::around_box(10, 10, 10, 10);
+  const double skip =
+      std::clamp(std::floor(warp.reach().minCoeff() / 8), 1.0, whole_frame.minCoeff());
+  const Frame sparse = thinned_out(frame, Point::Zero(), whole_frame, Index(skip));
+  for (Blob& blob : best) {
+    float patch[3 * 10 * 10];
+    sample_patch(
+        sparse,
+        (blob.pose.at(blob.pose.x / skip, blob.pose.y / skip) + Pose{.log_size = -std::log(skip)})
+            .warp(),
+        kClose, patch);
+    const BinImage close = bin_image(patch, kClose);
+    blob.contrast *=
+        std::pow(colours.likeness(ColourSample(close, weights, 0, 0).target_counts()), 2.f);
+  }
+  std::ranges::stable_sort(best, std::greater(), &Blob::contrast);
+  best.resize(std::min(best.size(), size_t(count)));
   return best;
 }
 

@@ -8,7 +8,8 @@ namespace lassotrack {
 
 struct Blob {
   Pose pose;
-  // By how much the colours in the box are more the target's than those around it.
+  // By how much the colours in the box are more the target's than those around it, times the square
+  // of their likeness to the target's.
   float contrast;
 };
 

@@ -160,7 +160,8 @@ float Identity::guarded(float odds, const Expectation& expected, const Sighting&
   if (expected.lost_for > 0 || distance(pose, place_of(expected.pose)) > 1) {
     const float alike = ramp(std::max(continuity, seen.appearance[kFirstLook]), 0.75f, 0.9f) *
                         ramp(response, 0.6f, 0.8f);
-    const float crowded = ramp(expected.rivals.crowding(), 0.4f, 0.7f) *
+    const float crowded = !expected.rivals.accounted_for() *
+                          ramp(expected.rivals.crowding(), 0.4f, 0.7f) *
                           ramp(distance(pose, expected.course.reckoned), 1, 2.5f);
     odds += alike * std::max(settings_.unmistakable_odds -
                                  6 * (crowded + expected.rivals.claim(pose)) - odds,
@@ -175,7 +176,8 @@ void Identity::hold(const Expectation& expected, const Motion& motion, const Sig
                     const Pose& pose, float match, bool jump) {
   lose(expected);
   const float weight = jump ? 0 : std::clamp(seen.appearance[kResponse], 0.f, 1.f);
-  course_.pass_through(pose, float(expected.lost_for + 1), weight * settings_.rivals.velocity_rate);
+  course_.pass_through(pose, float(expected.lost_for + 1),
+                       weight * weight * settings_.rivals.velocity_rate);
   blend_in(usual_, seen.appearance, settings_.habit_rate);
   const float stirring = motion.stirring(pose);
   blend_in(stirring_, stirring, settings_.habit_rate);

@@ -84,8 +84,8 @@ class Identity {
                       const Point& frame_size) const;
 
   // The network's log odds, held to two rules for the plain cases that real video has too few of.
-  // The very pattern of the target is the target wherever it turns up, unless it has lookalikes.
-  // And a target that has always kept its form does not lose it from one frame to the next.
+  // The very pattern of the target is the target wherever it turns up, unless a lookalike may be
+  // there. And a target that has always kept its form does not lose it from one frame to the next.
   float guarded(float odds, const Expectation& expected, const Sighting& seen) const;
 
   // Ends a frame in which the target is `seen`, and then moved to `pose` with this match of its

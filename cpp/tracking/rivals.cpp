@@ -22,6 +22,15 @@ void Rivals::carry(const Motion& motion, bool target_held) {
   if (target_held) crowding_ = crowding_ < 1e-6f ? 0 : crowding_ * (1 - settings_.crowding_decay);
 }
 
+bool Rivals::accounted_for() const {
+  constexpr float kClose = 0.5f, kJustNow = 10;  // of resemblance; frames
+  int close = 0, seen = 0;
+  for (const Rival& rival : known_)
+    close += rival.resemblance > kClose,
+        seen += rival.resemblance > kClose && rival.unseen <= kJustNow;
+  return seen == close && close >= 1 && close <= 2;
+}
+
 float Rivals::claim(const Pose& pose) const {
   float most = 0;
   for (const Rival& rival : known_)

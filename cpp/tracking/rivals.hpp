@@ -32,6 +32,9 @@ class Rivals {
   // The greatest resemblance of late, which says how little looks alone can be trusted.
   float crowding() const { return crowding_; }
 
+  // Whether there are only one or two close lookalikes, and each has just been seen.
+  bool accounted_for() const;
+
   // One frame later, before anything is seen there.
   void carry(const Motion& motion, bool target_held);
 

@@ -1,3 +1,4 @@
+import itertools
 import shutil
 import struct
 import subprocess
@@ -35,6 +36,12 @@ def make(folder, name):
     return write_video(folder / name, map(numbered_image, range(COUNT)), **KINDS[name])
 
 
+@pytest.fixture(params=[False, True], ids=["in turn", "ahead"])
+def either_way(request, monkeypatch):
+    monkeypatch.setattr(video.VideoSource, "reads_ahead", request.param)
+
+
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("name", KINDS)
 def test_numbers_and_times_are_right_in_any_order(tmp_path, monkeypatch, name):
     monkeypatch.setattr(video, "_MEMORY_BLOCK_FRAMES", 5)
@@ -58,6 +65,23 @@ def test_numbers_and_times_are_right_in_any_order(tmp_path, monkeypatch, name):
     check(source.frames(COUNT), [])
     check(open_source(path).backwards(7, 50), reversed(range(7, 50)))
     assert open_source(path).length() == COUNT
+    for start, stop in [(3, 9), (3, 41), (0, COUNT)]:
+        source = open_source(path)
+        source.keep(start, stop)
+        forwards = source.frames()
+        check(itertools.islice(forwards, stop), range(stop))
+        check(source.backwards(start, stop), reversed(range(start, stop)))
+        check(source.frames(start, stop), range(start, stop))
+        check(forwards, range(stop, COUNT))
+
+
+@pytest.mark.usefixtures("either_way")
+def test_frames_that_were_kept_are_not_decoded_again(tmp_path):
+    source = open_source(path := make(tmp_path, "one-key.mkv"))
+    source.keep(10, 50)
+    list(source.frames())
+    path.unlink()
+    assert [number_of(frame.image) for frame in source.backwards(10, 50)] == [*range(49, 9, -1)]
 
 
 @pytest.mark.parametrize("name", ["plain.mp4", "plain.ts", "uneven.mkv", "b-frames.avi"])
@@ -92,6 +116,7 @@ def test_a_change_of_resolution_keeps_the_first_size(tmp_path):
     assert [(f.image.shape, number_of(f.image)) for f in frames] == [((64, 96, 3), 5)] * 18
 
 
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("share", [0.45, 0.6, 0.83])
 @pytest.mark.parametrize("name", [name for name in KINDS if name != "raw.h264"])
 def test_truncation_is_named_after_the_sound_frames(tmp_path, name, share):

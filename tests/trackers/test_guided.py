@@ -65,6 +65,23 @@ def test_a_removed_target_is_lost_at_once_and_found_elsewhere(seed, absence):
     assert all((result.confidence >= 0.5) == result.visible for result in results)
 
 
+def test_a_small_target_is_soon_found_anywhere_in_a_large_frame(seed):
+    ground = np.uint8(40 + 0.6 * texture(seed, 2160, 3840, 30))
+    sprite, tracker = texture(seed + 1, 20, 20, 4) * (0.4, 0.6, 1), lassotrack.create()
+
+    def frame_with(x, y):
+        frame = ground.copy()
+        frame[y : y + 20, x : x + 20] = sprite
+        return frame
+
+    follow(tracker, [frame_with(300, 200)] * 10, (300, 200, 20, 20))
+    for x, y in [(3800, 2100), (1917, 1071), (2, 1500)]:
+        assert not [tracker.update(ground) for _ in range(10)][-1].visible
+        result = [tracker.update(frame) for frame in [frame_with(x, y)] * 40][-1]
+        assert result.visible
+        assert iou(result.box, (x, y, 20, 20)) > 0.7
+
+
 def test_a_gray_target_is_missed_among_textures_like_its_own(seed):
     scene, truth = Scene(seed, noise=2), drifting(10 + 30 * seed)
     scene.ground = texture(seed, 240, 320, 5)
@@ -121,6 +138,7 @@ def test_the_target_is_recalled_after_a_slow_occluder_was_learned(seed):
     [
         {"dictionaries": False},
         {"colour": False},
+        {"preset": "fast"},
         {"search_windows": 0, "memory": False},
         {"scale": False, "aspect": False, "rotation": False},
         {"features": ("lbp", "hsc", "gray")},

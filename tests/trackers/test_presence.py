@@ -5,7 +5,7 @@ from typing import NamedTuple
 import pytest
 
 from lassotrack.geometry.poses import Pose
-from lassotrack.trackers.guided.presence import Presence, State
+from lassotrack.trackers.guided.presence import Decision, Presence, State
 from lassotrack.trackers.guided.tuning import TUNING
 
 HERE = Pose.of_box((0, 0, 20, 20))
@@ -52,6 +52,15 @@ def test_a_jump_that_falls_short_does_not_cost_the_target_that_is_held():
 def test_lost_frames_are_counted_until_the_target_is_held():
     presence, seen = Presence(), []
     for state in (State.LOST, State.LOST, State.HELD, State.LOST):
-        presence.enter(state)
+        presence.enter(Decision(state, Seen(0, HERE), jump=False))
         seen.append((presence.state, presence.lost_for))
     assert seen == [(State.LOST, 1), (State.LOST, 2), (State.HELD, 0), (State.LOST, 1)]
+
+
+@pytest.mark.parametrize(("clutter", "state"), [(-5, State.HELD), (-1.5, State.LOST)])
+def test_a_weak_newcomer_is_taken_if_it_stays_and_stands_out_from_the_clutter(clutter, state):
+    presence, states = Presence(), []
+    for odds in [clutter] * 25 + [-1] * 3:
+        presence.enter(decision := presence.decide([Seen(odds, HERE)], HERE))
+        states.append(decision.state)
+    assert states == [State.LOST] * 27 + [state]

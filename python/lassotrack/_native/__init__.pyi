@@ -433,7 +433,7 @@ class Candidate:
     def teach(
         self,
         others: collections.abc.Sequence[Candidate],
-        verifier: Verifier,
+        verifier: Verifier | None,
         seed: typing.SupportsInt | typing.SupportsIndex,
         detector: Detector,
         trust: typing.SupportsFloat | typing.SupportsIndex,

@@ -1,10 +1,10 @@
 """What a tracking run shows on standard error."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
-from tqdm import tqdm
 
 from lassotrack.pipeline import Stretch, Summary, Tracking
 from lassotrack.pipeline.tracking import Progress
@@ -17,7 +17,12 @@ _BAR = "{l_bar}{bar}| {elapsed}<{remaining}, {rate_fmt}"
 @contextmanager
 def progress_bar(hidden: bool = False) -> Iterator[Progress]:
     """A bar that shows only on a terminal, and leaves no trace."""
-    with tqdm(unit=" frames", leave=False, disable=hidden or None) as bar:
+    if hidden or not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(unit=" frames", leave=False) as bar:
 
         def show(done: int, total: int | None) -> None:
             bar.total, bar.bar_format = total, _BAR if total else None

@@ -6,8 +6,8 @@ box of ours, its place: a box that is no longer there has been corrected.
 """
 
 from collections.abc import Iterator, Sequence
+from html import escape
 from typing import BinaryIO
-from xml.sax.saxutils import escape, quoteattr
 
 from lassotrack.formats.rows import Row, number, numbers, written_box
 from lassotrack.formats.writer import HeldWriter, Job
@@ -81,7 +81,8 @@ class CvatWriter(HeldWriter):
             "<default_value></default_value><values></values></attribute>"
         )
         declared = "".join(
-            f"        <label><name>{escape(label)}</name><attributes>{mark}</attributes></label>\n"
+            f"        <label><name>{escape(label, False)}</name>"
+            f"<attributes>{mark}</attributes></label>\n"
             for label in job.classes
         )
         return f"""<?xml version="1.0" encoding="utf-8"?>
@@ -89,7 +90,7 @@ class CvatWriter(HeldWriter):
   <version>1.1</version>
   <meta>
     <task>
-      <name>{escape(name)}</name>
+      <name>{escape(name, False)}</name>
       <size>{length}</size>
       <mode>interpolation</mode>
       <start_frame>0</start_frame>
@@ -103,9 +104,9 @@ class CvatWriter(HeldWriter):
 
     def _opening(self, id: str) -> bytes:
         """CVAT ignores `name`, which keeps the id for as long as the file stays out of it."""
-        track, label = self._job.tracks[id], quoteattr(self._job.label(id))
-        name = "" if id == str(track) else f" name={quoteattr(id)}"
-        return f'  <track id="{track}" label={label} source="semi-auto"{name}>\n'.encode()
+        track, label = self._job.tracks[id], escape(self._job.label(id))
+        name = "" if id == str(track) else f' name="{escape(id)}"'
+        return f'  <track id="{track}" label="{label}" source="semi-auto"{name}>\n'.encode()
 
 
 def _box(row: Row, frame: int, mark: str, outside: bool) -> bytes:

@@ -24,14 +24,15 @@ class Encoder:
             f"file:{path.absolute()}", "w", format="mp4", options={"movflags": "+faststart"}
         )
         # Without B-frames, packets leave in display order, and uneven timing survives exactly.
-        options = {"preset": "veryfast", "crf": "20", "bf": "0", "rc-lookahead": "4"}
+        options = {"preset": "superfast", "crf": "22", "bf": "0"}
         self._stream = self._container.add_stream("libx264", rate=rate, options=options)
         context = self._context = self._stream.codec_context
         context.pix_fmt, context.sample_aspect_ratio = "yuv420p", pixel_aspect
         context.time_base = self._stream.time_base = _TICK
         context.colorspace = context.color_primaries = context.color_trc = _BT709
         context.color_range = ColorRange.MPEG
-        context.thread_count = 2  # memory grows with threads, and tracking is the slower part
+        # With frame threads, the caller goes on while a picture is encoded. Memory grows with them.
+        context.thread_type, context.thread_count = "FRAME", 3
         self._reformatter = VideoReformatter()
         self._origin = 0.0
         self._stamp = -1
@@ -46,12 +47,13 @@ class Encoder:
             self._context.height, self._context.width = image.shape[:2]
             self._origin = time
         picture = self._reformatter.reformat(
-            av.VideoFrame.from_ndarray(image, format="bgr24"),
+            av.VideoFrame.from_numpy_buffer(image, format="bgr24"),
             self._context.width,
             self._context.height,
             "yuv420p",
             dst_colorspace=Colorspace.ITU709,
             dst_color_range=ColorRange.MPEG,
+            threads=1,  # a child forked later would wait for the converter's threads for ever
         )
         self._stamp = max(round((time - self._origin) / _TICK), self._stamp + 1)
         picture.pts, picture.time_base = self._stamp, _TICK
@@ -60,20 +62,14 @@ class Encoder:
 
     def close(self) -> None:
         """Complete the file."""
-        self._stop_converting()
         if self.count:
             self._encode(None)
         self._container.close()
 
     def abandon(self) -> None:
         """Let go of a file that cannot be completed."""
-        self._stop_converting()
         with suppress(OSError, av.FFmpegError):
             self._container.close()
-
-    def _stop_converting(self) -> None:
-        """End the converter's threads: a child forked later would wait for them for ever."""
-        self._reformatter = VideoReformatter()
 
     def _encode(self, picture: av.VideoFrame | None) -> None:
         try:

@@ -25,7 +25,8 @@ from lassotrack.media.structure import Structure
 
 # Reading backwards decodes a block of pictures forwards and hands it out reversed, and every block
 # costs a decode from the key frame before it. Two blocks are in memory at a time, as they were
-# decoded, which is half their size in BGR. Past _MAX_PASSES blocks from a key, larger ones go to disk.
+# decoded, which is half their size in BGR. Past _MAX_PASSES blocks from one key frame, larger
+# ones go to disk.
 _MEMORY_BLOCK_FRAMES, _MEMORY_BLOCK_BYTES = 160, 176 << 20
 _DISK_BLOCK_BYTES = 2 << 30
 _MAX_PASSES = 8
@@ -66,8 +67,8 @@ class VideoSource(Source):
             self._block = max(min(_MEMORY_BLOCK_BYTES // size, _MEMORY_BLOCK_FRAMES), 1)
 
     def keep(self, start: int, stop: int) -> None:
-        """The last block of them is set aside as it passes."""
-        self._wanted, self._kept = range(start, stop)[-self._block :], {}
+        """The last two blocks of them are set aside as they pass."""
+        self._wanted, self._kept = range(start, stop), {}
 
     def frame(self, index: int) -> Frame:
         return super().frame(index) if index else Frame(0, 0.0, self._first.copy())
@@ -77,11 +78,24 @@ class VideoSource(Source):
         if stop is not None and start in self._kept and stop - 1 in self._kept:
             yield from (self._frame(index, self._kept[index]) for index in range(start, stop))
             return
-        with self._reading(start, stop, USUAL_DEPTH) as decoded:
-            for index, picture in self._reached(decoded):
-                if index in self._wanted:
-                    self._kept[index] = picture
-                yield self._frame(index, picture)
+        while True:
+            with self._reading(start, stop, USUAL_DEPTH) as decoded:
+                for index, picture in self._reached(decoded):
+                    frame, kept = self._frame(index, picture), self._wanted[-2 * self._block :]
+                    if index in kept:
+                        self._kept[index] = picture
+                        if index == kept[-1] and kept != self._wanted:
+                            with suppress(DamagedSource):  # it is met again when reading resumes
+                                stop = stop if next(decoded, None) else index + 1
+                            break
+                    yield frame
+                else:
+                    return
+            # More blocks are about to be decoded, and an open decoder would never give back the
+            # memory of the pictures that were kept. So it is closed meanwhile.
+            del picture
+            yield frame
+            start = index + 1
 
     def backwards(self, start: int, stop: int) -> Frames:
         """While one block is handed out, the one before it is decoded."""
@@ -100,7 +114,8 @@ class VideoSource(Source):
             first = stop if on_disk else max(start, stop - self._block)
             if start < first < key < stop - self._block // 2:
                 first = key  # the few pictures before it would cost a pass over their whole group
-            with self._reading(first, stop, 2 * self._block + stop - key) as decoded:
+            ahead = (2 * self._block + stop - key) * (len(block) <= self._block)
+            with self._reading(first, stop, ahead) as decoded:
                 while block:
                     yield self._frame(*block.pop())
                 block = list(self._reached(decoded))

@@ -68,7 +68,7 @@ def search(
     weights. The result is the last round's weighted mean.
     """
     expected = track.pose + track.momentum.expected() * options.momentum
-    bounds = [track.confined(Pose(*[end] * 6)).values for end in (-math.inf, math.inf)]
+    low, high = [track.confined(Pose(*[end] * 6)).values for end in (-math.inf, math.inf)]
     deviations, weights = prior or (np.zeros((1, 6)), np.ones(1))
     particles = deviations + expected.values
     sigmas = np.array(
@@ -84,7 +84,7 @@ def search(
         if not options.partitioned:
             particles[:, 2:] += sigmas * random.standard_normal((count, 4))
         particles[0] = best
-        particles = particles.clip(*bounds)
+        particles = particles.clip(low, high)
         steps = (particles[:, :2] - (expected.x, expected.y)) / expected.size
         weights = weights_of(errors_of(particles) + options.motion_prior * (steps**2).sum(axis=1))
     mean = weights @ particles
@@ -92,7 +92,7 @@ def search(
     if options.partitioned:
         mean = _with_shape(mean, sigmas, errors_of, options)
         mean[LOG_ASPECT:] += _SHAPE_RETURN * (track.first_pose.values - mean)[LOG_ASPECT:]
-    return Estimate(Pose(*mean.clip(*bounds)), deviations, weights)
+    return Estimate(Pose(*mean.clip(low, high)), deviations, weights)
 
 
 def _with_shape(

@@ -14,7 +14,7 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
     """See docs/guided.md for each option's meaning."""
 
     padding: float = option(3.8, 2, 10)
-    cells: int = option(31, 21, 101)
+    cells: int = option(33, 21, 101)
     filter_rate: float = option(0.02, 0, 1)
     label_sigma: float = option(0.085, 0.01, 1)
     colour: bool = True
@@ -23,7 +23,7 @@ class GuidedOptions(FeatureOptions, LearnerOptions):
     aspect: bool = True
     rotation: bool = True
     fit_interval: int = option(1, 1, 100)
-    shape_rate: float = option(0.017, 0, 0.5)
+    shape_rate: float = option(0.023, 0, 0.5)
     dictionaries: bool = True
     steps: int = option(2, 0, 1000)
     memory: bool = True

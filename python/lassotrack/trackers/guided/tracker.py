@@ -33,9 +33,10 @@ class Policy:
     memory: Memory
     presence: Presence = field(default_factory=Presence)
     belief: Belief = field(default_factory=Belief)
-    #: From the last frame on which the box was fitted: the match of the target's pattern, and what
-    #: the confidence takes from the edges.
+    #: From the last frame on which the box was fitted: the match of the target's pattern, whether
+    #: its size changed quickly, and what the confidence takes from the edges.
     match: float = 1.0
+    growing: bool = False
     fit: list[float] = field(default_factory=lambda: [1.0, 1.0, 0.3, 0.0])
 
 
@@ -93,7 +94,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         confidence = min(self._believe(policy, evidence), 1 if held else TUNING.lost_confidence)
         if memory.missed_for > TUNING.long_loss:
             confidence = min(confidence, TUNING.returned_confidence)
-        if sure and decision.best.first_look > TUNING.plain_look:
+        likely = held and decision.best.odds > TUNING.renew_odds
+        if likely and decision.best.first_look > TUNING.plain_look:
             confidence = max(confidence, TUNING.plain_confidence)
         return Result.at(track.pose, confidence, visible=confidence >= 0.5, jump=jump)
 
@@ -158,14 +160,21 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         models, policy, (_, target, jump) = state.models, state.policy, decision
         trust = min(max(1 + (target.odds - TUNING.sure_odds) / 3, TUNING.least_trust), 1)
         turn, waiting = divmod(self.updates, self.options.fit_interval)
-        fitting = jump or not waiting
         turning = abs(track.momentum.mean.angle) > TUNING.turning
+        fitting = (
+            jump
+            or not waiting
+            or turning
+            or policy.growing
+            or target.response < TUNING.changed_response
+        )
         shapes = models.shape_turns(self.options, turn, turning) if fitting else []
         due = target.odds > TUNING.learn_odds and not self.updates % TUNING.verifier_interval
         seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
         verifier = models.verifier if due else None
         change, matches = target.teach(others, verifier, seed, models.detector, trust, shapes)
         policy.match = matches[-1] if fitting else policy.match
+        policy.growing = abs(change.log_size) > TUNING.growing
         deformation = models.identity.deformation
         change -= Pose(angle=_uprighting(target.pose.angle + change.angle, deformation))
         pose, before = _confined(target.pose + change, track), policy.pose

@@ -35,7 +35,7 @@ class Tuning:
     second_penalty: float = 200  # of the second, which holds the filter to the box
     solve_interval: int = 3  # frames; the mean changes too little in one to be worth solving
     colour_weight: float = 0.85  # of the colours' probability, beside the response
-    centre_prior: float = 0.045  # per size²; of equal peaks, the nearer wins
+    centre_prior: float = 0.085  # per size²; of equal peaks, the nearer wins
     peak_spacing: float = 2  # cells; nearer peaks are one
     least_merit: float = 0.35  # of the best peak's; weaker ones are not worth verifying
     off_centre: float = 0.27  # sizes; further out the taper bends a peak, so the window is moved
@@ -45,7 +45,7 @@ class Tuning:
     # A young model cannot tell the target from the background in its box.
     ageing: float = 0.025  # the share by which youth falls, from 1, each frame
     young_fading: float = 0.65  # per radius²; so it trusts the box's middle more than its edge
-    young_rate: float = 2  # times the usual rate; and it learns this much faster
+    young_rate: float = 1.7  # times the usual rate; and it learns this much faster
 
     # The shape filters. A match is 1 for the very pattern that was learned.
     shape_axes: tuple[ShapeAxis, ...] = (
@@ -63,6 +63,8 @@ class Tuning:
     rigid_match: float = 0.8  # gives a deformation of 0
     deforming_match: float = 0.28  # gives a deformation of 1
     turning: float = 0.03  # radians a frame; faster than this, the angle is read on every frame
+    growing: float = 0.03  # of log size a frame; faster than this, no frame is skipped in fitting
+    changed_response: float = 0.6  # nor is one on which the filter responds less than this
     upright: float = 0.03  # rate; a deforming target's angle means little, and would wander
     angle_friction: float = 0.04  # radians a frame by which such a target's lean falls, at most
     lean: float = 0.4  # radians; a larger angle is a real turn, and has no friction
@@ -82,7 +84,7 @@ class Tuning:
     map_mean_rate: float = 0.15  # of the maps' running means, which average the noise of motion
     rigid_carry: float = 0.2  # the share of the offsets that the next frame's maps start from
     deforming_carry: float = 0.52  # the same for a deforming target, whose filter is further off
-    smoothing: float = 0.68  # rate, of the edges' estimates; it damps their flicker
+    smoothing: float = 0.88  # rate, of the edges' estimates; it damps their flicker
     early_frames: int = 6  # the estimates of these show how this user draws boxes
     steady_match: float = 0.69  # above this, the target begins to count as steady
     steady_width: float = 0.08  # of match; by this much more, it is wholly so
@@ -96,8 +98,8 @@ class Tuning:
     feedback_slack: float = 0.1  # sides; a smaller gap is noise, and would make the filter drift
 
     # The course and the rivals.
-    velocity_rate: float = 0.15  # slow, so that a crossing does not bend the course
-    coasting: float = 0.97  # the share of its velocity that an unseen thing keeps each frame
+    velocity_rate: float = 0.2  # slow, so that a crossing does not bend the course
+    coasting: float = 0.985  # the share of its velocity that an unseen thing keeps each frame
     habit_rate: float = 0.15  # of the usual appearance, from which a sudden fall stands out
     least_resemblance: float = 0.25  # less, and a thing could never be taken for the target
     followed_resemblance: float = 0.6  # more, and a rival outside the window is looked up again
@@ -114,7 +116,7 @@ class Tuning:
     # The decisions.
     keep_odds: float = -0.6  # low, since most doubt is the target changing
     regain_odds: float = 0.2  # to jump, or to end a loss, it must be likelier than not
-    switch_odds: float = 0.3  # the start of the nearest candidate, since a wrong switch is learned
+    switch_odds: float = 0.5  # the start of the nearest candidate, since a wrong switch is learned
     unmistakable_odds: float = 2  # at least, for the very pattern of the target, however far off
     collapse_odds: float = 3.5  # at most, taken from a rigid target that has suddenly lost its form
     guess_odds: float = -3  # a likelier candidate is a better guess than the course
@@ -124,17 +126,19 @@ class Tuning:
     jump: float = 0.7  # sizes from the expected place
     short_loss: int = 3  # frames; a jump within so few shows how fast the target now moves
     reported_jump: float = 1.2  # sizes; a smaller jump of a held target is a quick step
-    sure_odds: float = 3  # from here the models learn at their full rates
+    sure_odds: float = 3.4  # from here the models learn at their full rates
     least_trust: float = 0.2  # the share of those rates that is left at 2.4 odds less
     learn_odds: float = 0  # the dictionaries remember long, so they learn only what is likely
-    plain_look: float = 0.85  # correlation with the first frame, from which a sure track is visible
+    plain_look: float = (
+        0.85  # correlation with the first frame, from which a likely track is visible
+    )
     plain_confidence: float = 0.55  # at least, then; among twins it may still not be sure
     returned_confidence: float = 0.65  # at most, while the doubt after a long loss lasts
     lost_confidence: float = 0.49  # at most, so that a lost target is not visible
 
     # The search.
     search_odds: float = -0.5  # under this the whole frame is searched
-    patrol: int = 10  # frames between looks for rivals; each look costs a third of a frame
+    patrol: int = 13  # frames between looks for rivals; each look costs a third of a frame
     neighbourhood: float = 9  # sizes around the target that colour is searched in finely
     blobs: int = 5  # places of the target's colours that take turns
     near_tiles: int = 21  # of the sweep, which reach about four sizes from the last sighting
@@ -145,15 +149,15 @@ class Tuning:
     renew_odds: float = 1.5  # with less, the track is in doubt
     doubted_response: float = 0.6  # and so it is, if the earlier detector responds less than this
     agreed_response: float = 0.75  # if it responds more, the present one may replace it
-    long_loss: int = 8  # frames; after more, a lookalike is as likely to be found as the target
-    returned_response: float = 0.8  # so the doubt then lasts until the earlier detector gives this
-    youngest: int = 20  # frames; a younger copy would have learned the same occluder
+    long_loss: int = 3  # frames; after more, a lookalike is as likely to be found as the target
+    returned_response: float = 0.92  # so the doubt then lasts until the earlier detector gives this
+    youngest: int = 26  # frames; a younger copy would have learned the same occluder
     oldest: int = 70  # frames of disagreement, after which the target is taken to have changed
     doubted_patrol: int = 2  # frames between their looks while the track is in doubt
     recall_look: float = 0.35  # a response of theirs that is worth a closer look
     recalled_lead: float = 0.1  # of response, by which they must like it more than what is followed
     recall_response: float = 0.4  # the least with which they may take over,
-    recall_odds: float = -0.3  # the least odds,
+    recall_odds: float = -0.7  # the least odds,
     recall_lead: float = 0.5  # and the odds by which they must beat what is followed
 
     # Corrections.
