@@ -11,12 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from footage import Clip
-from variant import Variant, add_arguments, auc, for_each_clip
-
-
-def aucs(variant: Variant, clip: Clip) -> list[float]:
-    return [auc(variant.track(clip, seed)[0]) for seed in range(variant.seeds)]
+from variant import add_arguments, aucs, for_each_clip
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Is the tracker right when it says that it is sure? docs/confidence.md defines the measures.
+"""Is the tracker right when it says that it is sure? docs/benchmarks.md defines the measures.
 
 python bench/confidence.py WILD OTB --cache frames --plot docs/calibration.png
 """
@@ -13,6 +13,7 @@ from editing import painted_out
 from footage import Clip
 from lassotrack.base.arrays import Doubles
 from lassotrack.trackers import SURE
+from tables import print_table
 from variant import Variant, add_arguments, for_each_clip
 
 WRONG, ON_TARGET, FOUND, RIGHT = 0.1, 0.25, 0.4, 0.5  # IoU
@@ -33,7 +34,7 @@ class Outcome(NamedTuple):
 
 
 def outcome(variant: Variant, clip: Clip) -> Outcome:
-    runs = np.array([variant.track(clip, seed) for seed in range(variant.seeds)])
+    runs = variant.runs(clip)
     overlaps, confidences = np.nan_to_num(runs[:, 0]), runs[:, 1]
     sure = confidences >= SURE
     doubted = [(~seed[right]).mean() for seed, right in zip(sure, overlaps > RIGHT, strict=True)]
@@ -76,16 +77,19 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="draw the calibration over all datasets here")
     args = parser.parse_args()
     results = for_each_clip(args, outcome)
-    print("| Dataset |", " | ".join(MEASURES), "|\n" + "|---" * 5 + "|")
+    rows = []
     for dataset, outcomes in results.items():
-        means = np.ma.masked_invalid([outcome.measures for outcome in outcomes.values()]).mean(
-            axis=0
-        )
-        print(f"| {dataset} |", " | ".join(f"{mean:.3f}" for mean in means.filled(np.nan)), "|")
+        means = np.ma.masked_invalid([each.measures for each in outcomes.values()]).mean(axis=0)
+        rows.append([dataset, *(f"{mean:.3f}" for mean in means.filled(np.nan))])
+    print_table(["Dataset", *MEASURES], rows)
     table = calibration([outcome for outcomes in results.values() for outcome in outcomes.values()])
-    print("\n| Frames | Mean confidence | On the target |\n|---|---|---|")
-    print(
-        *(f"| {count:.0f} | {mean:.2f} | {share:.2f} |" for count, mean, share in table), sep="\n"
+    counts, means, shares = table.T
+    print_table(
+        ["Mean confidence", *(f"{mean:.2f}" for mean in means)],
+        [
+            ["On the target", *(f"{share:.2f}" for share in shares)],
+            ["Frames", *(f"{count:.0f}" for count in counts)],
+        ],
     )
     if args.plot:
         plot(table, args.plot)

@@ -2,7 +2,7 @@
 
     python bench/memory.py [CASE...]
 
-It prints a Markdown table; all cases take about a quarter of an hour. The status is 1 if a run
+It prints a Markdown table; all cases take several minutes. The status is 1 if a run
 passes its case's limit, or the long one needs 5% more than the short one.
 """
 

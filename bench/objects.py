@@ -12,6 +12,7 @@ import numpy as np
 
 import lassotrack
 from footage import read_clip
+from tables import print_table
 
 
 def main() -> None:
@@ -19,28 +20,41 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds a video.mp4 and its truth")
     parser.add_argument("--objects", type=int, default=32)
     parser.add_argument("--frames", type=int, default=60)
+    parser.add_argument("--repeats", type=int, default=5)
     args = parser.parse_args()
     clip = read_clip(args.folder, args.frames)
     sides = clip.truth[0, 2:]
     corners = np.random.default_rng(0).random((args.objects, 2)) * (
         clip.frames[0].shape[1::-1] - sides
     )
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    seconds, tracks, kilobytes = {1: [], 2: []}, [], []
-    for threads in [1, 2] * 3:
+
+    def started(threads: int) -> lassotrack.MultiTracker:
         group = lassotrack.MultiTracker(threads=threads)
         for corner in corners:
             group.add(clip.frames[0], (*corner, *sides))
-        start = time.perf_counter()
+        return group
+
+    def peak_after(group: lassotrack.MultiTracker) -> int:
+        for frame in clip.frames[1:]:
+            group.update(frame)
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+    # The second group's memory is the objects' own, with none of what a process needs only once.
+    before = peak_after(first := started(1))
+    megabytes = (peak_after(started(1)) - before) * 1024 / 1e6 / len(first)
+    seconds, tracks = {1: [], 2: []}, []
+    for threads in [1, 2] * args.repeats:
+        group, start = started(threads), time.perf_counter()
         tracks.append([group.update(frame) for frame in clip.frames[1:]])
         seconds[threads].append(time.perf_counter() - start)
-        kilobytes.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
     if any(track != tracks[0] for track in tracks):
         raise SystemExit("the boxes depend on the number of threads")
     one, two = (np.median(times) for times in seconds.values())
-    print(f"An update of one object: {1e3 * one / args.objects / (len(clip.frames) - 1):.2f} ms")
-    print(f"Speed on two threads over one: {one / two:.2f}")
-    print(f"Memory for each object: {kilobytes[0] / 1e3 / args.objects:.2f} MB")
+    each = 1e3 * one / args.objects / (len(clip.frames) - 1)
+    print_table(
+        ["Objects", "An update of one, ms", "Speed on two threads over one", "MB for each"],
+        [[str(args.objects), f"{each:.2f}", f"{one / two:.2f}", f"{megabytes:.2f}"]],
+    )
 
 
 if __name__ == "__main__":

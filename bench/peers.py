@@ -1,7 +1,7 @@
 """Other libraries' trackers behind `init` and `update`, on one thread each.
 
 CSRT and KCF need OpenCV's contrib wheel, in place of the plain one, and dlib needs `dlib-bin`. Nano
-and Vit need a folder with their models, which docs/guided.md names.
+and Vit need a folder with their models, which docs/benchmarks.md names.
 The classes are the factories, so they can be sent to other processes.
 """
 

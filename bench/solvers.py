@@ -20,18 +20,17 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from itertools import chain, product
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-import lassotrack
-from lassotrack import _native
 from lassotrack.base.arrays import Doubles
 from lassotrack.media import open_source
 from solver_joint import JOINT_CASES, JOINT_PEERS, JointProblem
 from solver_learning import LearningProblem
 from solver_problems import CASES, ONE_SIGNAL, PEERS, SOLVERS, VARIANTS, Problem, extra_megabytes
+from tables import print_table
 
 PRECISIONS = ("float32", "float64")
 #: Gives a library's ways to solve a problem, by name.
@@ -201,13 +200,6 @@ SECTIONS = {
 }
 
 
-def print_table(table: Table) -> None:
-    titles = next(table)
-    for row in chain([titles, ["---"] * len(titles)], table):
-        print(f"| {' | '.join(row)} |", flush=True)
-    print()
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -232,10 +224,10 @@ def main() -> int:
     faults = []
     try:
         gray = open_source(args.source).frame(0).image @ [0.114, 0.587, 0.299]
-        print(f"lassotrack {lassotrack.__version__}, {_native.LEVEL} build\n")
         for name, section in SECTIONS.items():
             if name in (args.only or SECTIONS):
-                print_table(section(gray, args, faults))
+                table = section(gray, args, faults)
+                print_table(next(table), table)
     except (ImportError, OSError, ValueError) as error:
         parser.exit(2, f"{error}\n")
     print(*faults or ["All of our answers passed their checks."], sep="\n")

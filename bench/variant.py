@@ -1,10 +1,10 @@
-"""A tracker to be scored on folders of clips, on every core: what `accuracy.py` and `confidence.py`
-share."""
+"""A tracker to be scored on folders of clips, on every core."""
 
 import argparse
 import ast
+import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +15,7 @@ import numpy as np
 
 from footage import Clip, folds_of, read_clip, sequence_folders
 from lassotrack.base.arrays import Doubles
+from lassotrack.base.files import replacing
 from lassotrack.evaluation.running.methods import parse_method
 from lassotrack.evaluation.scoring.measures import OVERLAP_THRESHOLDS
 from lassotrack.geometry import iou
@@ -38,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--seeds", type=int, default=3)
     add("--max-frames", type=int, metavar="N")
+    add("--runs", type=Path, metavar="DIR", help="reuse tracks kept here; empty it after a change")
     add(
         "--cache", type=Path, metavar="DIR", help="keep decoded frames here: 1 GB for 1,200 of them"
     )
@@ -49,6 +51,7 @@ class Variant:
     tuning: dict[str, Any]
     weights: Path | None
     seeds: int
+    kept: Path | None
 
     @classmethod
     def of(cls, args: argparse.Namespace, fold: int) -> Self:
@@ -58,8 +61,26 @@ class Variant:
         if unknown := tuning.keys() - vars(TUNING).keys():
             raise SystemExit(f"tuning.py has no {', '.join(unknown)}")
         return cls(
-            args.method, tuning, args.held_out and args.held_out / f"without-{fold}.npz", args.seeds
+            args.method,
+            tuning,
+            args.held_out and args.held_out / f"without-{fold}.npz",
+            args.seeds,
+            args.runs,
         )
+
+    def runs(self, clip: Clip) -> Doubles:
+        """`track` for each seed, on a clip that has not been edited."""
+        if not self.kept:
+            return np.array([self.track(clip, seed) for seed in range(self.seeds)])
+        self.kept.mkdir(parents=True, exist_ok=True)
+        key = repr((self.method, self.tuning, self.weights, len(clip.truth)))
+        stem = f"{clip.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
+        paths = [self.kept / f"{stem}-{seed}.npy" for seed in range(self.seeds)]
+        for seed, path in enumerate(paths):
+            if not path.exists():
+                with replacing(path) as file:
+                    np.save(file, self.track(clip, seed))
+        return np.array([np.load(path) for path in paths])
 
     def track(self, clip: Clip, seed: int) -> tuple[Doubles, Doubles]:
         """Each frame's IoU, which is NaN where the target is absent, and its confidence."""
@@ -79,12 +100,28 @@ def auc(overlaps: Doubles) -> float:
     return float((overlaps[~np.isnan(overlaps), None] > OVERLAP_THRESHOLDS).mean())
 
 
+def aucs(variant: Variant, clip: Clip) -> list[float]:
+    return [auc(overlaps) for overlaps, _ in variant.runs(clip)]
+
+
+def auc_table(
+    args: argparse.Namespace, names: Container[str] | None = None, **changes: Any
+) -> dict[str, Doubles]:
+    """For each dataset, sequences × seeds. `changes` replace some of the arguments."""
+    results = for_each_clip(argparse.Namespace(**vars(args) | changes), aucs, names)
+    return {dataset: np.array(list(rows.values())) for dataset, rows in results.items()}
+
+
 def for_each_clip(
-    args: argparse.Namespace, work: Callable[[Variant, Clip], ResultT]
+    args: argparse.Namespace,
+    work: Callable[[Variant, Clip], ResultT],
+    names: Container[str] | None = None,
 ) -> dict[str, dict[str, ResultT]]:
-    """The results by dataset and sequence."""
+    """The results by dataset and sequence, for all sequences or those with these `names`."""
     folders = [folder for dataset in args.datasets for folder in sequence_folders(dataset)]
-    variants = [Variant.of(args, fold) for fold in folds_of(folders)]
+    folds = dict(zip(folders, folds_of(folders), strict=True))
+    folders = [folder for folder in folders if names is None or folder.name in names]
+    variants = [Variant.of(args, folds[folder]) for folder in folders]
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     results: dict[str, dict[str, ResultT]] = {}
     with ProcessPoolExecutor() as pool:

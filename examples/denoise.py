@@ -80,7 +80,7 @@ if __name__ == "__main__":
         "holes filled with local means": np.where(np.isnan(holed), local_means, holed),
         "inpainted": inpainted,
     }.items():
-        print(f"{name}: PSNR {10 * np.log10(255**2 / np.mean((image - clean) ** 2)):.2f} dB")
+        print(f"- {name}: PSNR {10 * np.log10(255**2 / np.mean((image - clean) ** 2)):.2f} dB")
     save(out / "atoms.png", mosaic(atoms))
     save(out / "denoised.png", np.hstack([noisy, denoised]))
     save(out / "inpainted.png", np.hstack([np.nan_to_num(holed), inpainted]))

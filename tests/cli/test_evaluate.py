@@ -66,12 +66,12 @@ def documented_commands():
         spans = [span for prose in parts[::2] for span in prose.split("`")[1::2]]
         for code in lines + spans:
             if found := re.search(r"\blassotrack\s+evaluate\s+(\S.*)", code, re.DOTALL):
-                words = shlex.split(found[1].replace("OPTIONS", "threads=1"), comments=True)
+                words = shlex.split(found[1], comments=True)
                 yield pytest.param(words, id=page.name)
 
 
 def test_the_commands_in_the_docs_are_found():
-    assert {"evaluation.md", "mjdl.md"} <= {command.id for command in documented_commands()}
+    assert "evaluation.md" in {command.id for command in documented_commands()}
 
 
 @pytest.mark.parametrize("words", list(documented_commands()))

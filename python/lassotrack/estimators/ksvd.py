@@ -38,6 +38,7 @@ class KSVD(DictionaryTransformer):
         self.threads = threads
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Learn the atoms afresh from the rows of `X`."""
         signals = validate_data(self, X, dtype=PRECISIONS)
         dim = signals.shape[1]
         atoms = dim if self.n_atoms is None else check_integer("n_atoms", self.n_atoms, 1)

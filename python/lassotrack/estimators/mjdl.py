@@ -65,6 +65,7 @@ class MJDLClassifier(ClassifierMixin, BaseEstimator):
         self.threads = threads
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn from the rows of `X`, whose classes are `y`."""
         shared = self.get_params().keys() & {spec.name for spec in fields(LearnerOptions)}
         options = LearnerOptions(**{name: getattr(self, name) for name in shared})
         epochs = check_integer("epochs", self.epochs, 0, MAX_EPOCHS)
@@ -90,6 +91,7 @@ class MJDLClassifier(ClassifierMixin, BaseEstimator):
         return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class with the highest score, for each row."""
         best = self._scores(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 

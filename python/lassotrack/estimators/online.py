@@ -41,6 +41,7 @@ class OnlineDictionary(DictionaryTransformer):
         self.threads = threads
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        """Learn the atoms afresh from the rows of `X`."""
         return self._start(X, self.epochs)
 
     def partial_fit(self, X: ArrayLike, y: object = None) -> Self:

@@ -17,6 +17,7 @@ class DictionaryTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
     sparse_output: bool
 
     def transform(self, X: ArrayLike) -> Any:
+        """The codes of the rows of `X`."""
         return self._code(self._signals(X), self.sparse_output)
 
     def inverse_transform(self, X: ArrayLike) -> Reals:

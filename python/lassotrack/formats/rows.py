@@ -25,6 +25,7 @@ class Keyframe:
 
     @property
     def gone(self) -> bool:
+        """Whether it says that the object is gone."""
         return self.box is None or not self.visible
 
 
@@ -51,6 +52,7 @@ class Row:
 
     @property
     def sure(self) -> bool:
+        """Whether it is visible, with a confidence of at least 0.7."""
         return self.visible and self.confidence >= SURE
 
     @property

@@ -48,23 +48,26 @@ class Result:
 class Tracker(ABC, Generic[OptionsT, StateT]):
     """Follows one object. Make one with :func:`lassotrack.create`.
 
-    `track` holds what means the same to every method, and `state` what a subclass has learned, as a
-    tree that `storage.tree` can flatten. `_advance` and `_correct` read all the pixels that they
-    need before they change either, so that an unreadable frame leaves the tracker as it was.
+    A frame or a box that is refused raises a ValueError, and leaves the tracker as it was.
     """
 
+    #: The name that it was made with.
     method: ClassVar[str]
     Options: ClassVar[type[options.Options]]
     #: Rises whenever a saved state would no longer mean the same.
     REVISION: ClassVar[int]
 
     def __init__(self, keywords: Mapping[str, Any], seed: int = 0, threads: int = 1) -> None:
+        #: The values in use.
         self.options: OptionsT = self.Options.from_keywords(**keywords)  # type: ignore[assignment]
         self._keywords = {
             name: getattr(self.options, name, value) for name, value in keywords.items()
         }
         self.seed = check_integer("seed", seed, 0)
         self.threads = check_threads(threads)
+        # The track means the same to every method. The state is what a subclass has learned, as a
+        # tree that `storage.tree` can flatten. `_advance` and `_correct` read all the pixels that
+        # they need before they change either.
         self.track: Track | None = None
         self.state: StateT | None = None
 

@@ -72,6 +72,7 @@ class MultiTracker:
         return id
 
     def remove(self, id: Hashable) -> None:
+        """Stop following an object. Its id may be given to another."""
         self._tracker(id)
         del self._trackers[id]
 

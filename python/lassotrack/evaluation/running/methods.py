@@ -24,6 +24,7 @@ class Method:
     version: str | None = None
 
     def create(self, seed: int) -> Any:
+        """A new tracker."""
         try:
             seeded = "seed" in inspect.signature(self.factory).parameters
         except ValueError:  # an extension's function
