@@ -55,7 +55,8 @@ def fields(kind: type) -> Iterator[str]:
             continue
         named = re.match(r"    ([a-z]\w*): |        self\.([a-z]\w*)[ :]", line)
         if named and (named[1] or comment):
-            yield f"- `{named[1] or named[2]}`{': ' * bool(comment)}{' '.join(comment).replace('``', '`')}"
+            meaning = " ".join(comment).replace("``", "`")
+            yield f"- `{named[1] or named[2]}`{': ' * bool(meaning)}{meaning}"
         comment = []
 
 

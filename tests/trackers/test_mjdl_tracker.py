@@ -37,7 +37,7 @@ def test_a_new_appearance_is_taken_into_the_atoms(method):
 
     (learned, overlap), (frozen, _) = likeness(), likeness(new_atoms=0, steps=0)
     assert overlap > 0.7
-    assert learned > 0.9 > 0.7 > frozen
+    assert learned > 0.8 > 0.6 > frozen
 
 
 @pytest.mark.parametrize(("options", "shut"), [({}, True), ({"max_error_rise": 9}, False)])

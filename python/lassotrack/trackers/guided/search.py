@@ -50,13 +50,17 @@ class Search:
             + self._sweep(last, turn * (count - 1 - near), count - 1 - near)
         )
 
-    def for_rivals(self, turn: int, around: Pose) -> list[Pose]:
-        """While the target is held: by turns its colours, and a rival or a neighbouring window."""
+    def for_new_rivals(self, turn: int, around: Pose) -> list[Pose]:
+        """While the target is held: by turns its colours, and a neighbouring window."""
         lap, by_colour = divmod(turn, 2)
-        if by_colour and (places := self._by_colour(around, lap)):
-            return places
-        rivals = self.observer.rivals(TUNING.followed_resemblance, TUNING.patrol)
-        return [rivals[lap % len(rivals)]] if rivals else self._sweep(around, lap % 9, 1)
+        return (self._by_colour(around, lap) if by_colour else []) or self._sweep(
+            around, lap % 9, 1
+        )
+
+    def for_known_rivals(self, turn: int) -> list[Pose]:
+        """One of the close lookalikes that have not been seen lately, if there is any."""
+        rivals = self.observer.rivals(TUNING.followed_resemblance, TUNING.rival_patrol)
+        return [rivals[turn % len(rivals)]] if rivals else []
 
     def for_recall(self, turn: int, followed: Pose) -> Pose:
         """For a target that may have been lost a while ago: by turns where its course leads, its

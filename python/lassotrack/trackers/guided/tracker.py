@@ -124,9 +124,10 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             turn = policy.presence.lost_for or self.updates % 4
             return searched(observer, search.for_target(turn, count, policy.pose), candidates)
         turn, waiting = divmod(self.updates, TUNING.patrol)
-        if count and not waiting and not policy.memory.doubted_for:
+        if count and not policy.memory.doubted_for and not waiting % TUNING.rival_patrol:
             with suppress(ValueError):  # NaN far from a target that is held is no reason to stop
-                return searched(observer, search.for_rivals(turn + 1, nearby.pose), candidates)
+                new = [] if waiting else search.for_new_rivals(turn + 1, nearby.pose)
+                return searched(observer, new or search.for_known_rivals(turn), candidates)
         return candidates
 
     def _decide(

@@ -132,13 +132,14 @@ class Tuning:
     plain_look: float = (
         0.85  # correlation with the first frame, from which a likely track is visible
     )
-    plain_confidence: float = 0.55  # at least, then; among twins it may still not be sure
+    plain_confidence: float = 0.62  # at least, then; among twins it may still not be sure
     returned_confidence: float = 0.65  # at most, while the doubt after a long loss lasts
     lost_confidence: float = 0.49  # at most, so that a lost target is not visible
 
     # The search.
     search_odds: float = -0.5  # under this the whole frame is searched
-    patrol: int = 13  # frames between looks for rivals; each look costs a third of a frame
+    patrol: int = 13  # frames between looks for new rivals; each costs a third of a frame
+    rival_patrol: int = 5  # and between looks at a close one, whose course would soon be lost
     neighbourhood: float = 9  # sizes around the target that colour is searched in finely
     blobs: int = 5  # places of the target's colours that take turns
     near_tiles: int = 21  # of the sweep, which reach about four sizes from the last sighting
