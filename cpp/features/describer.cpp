@@ -177,7 +177,7 @@ std::vector<Matrix<float>> FrameFeatures::describe(const std::vector<Pose>& pose
         frame_, {needed.low - margin, needed.high + margin}, patch, settings.patch_size,
         describer_->needs_colour_ || describer_->needs_names_, threads_);
     auto maps = describer_->pool(region, needed, reference_, threads_);
-    area_.emplace(needed, std::move(region), std::move(maps));
+    area_.emplace(Area{needed, std::move(region), std::move(maps)});
   }
   return describer_->extract(area_->region, area_->maps, poses, threads_);
 }

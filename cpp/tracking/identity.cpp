@@ -8,7 +8,7 @@ static_assert(kThumbnail.channels * kThumbnail.height * kThumbnail.width ==
               Thumbnail::SizeAtCompileTime);
 
 constexpr Index kPlane = Thumbnail::SizeAtCompileTime / 3;
-constexpr float kFaint = 1e-4f * 3 * kPlane;
+constexpr float kFaintEnergy = 1e-4f * 3 * kPlane;
 
 // Less each plane's mean.
 Thumbnail pattern_of(Thumbnail thumbnail) {
@@ -19,15 +19,16 @@ Thumbnail pattern_of(Thumbnail thumbnail) {
 
 Thumbnail unit_pattern(const Thumbnail& thumbnail) {
   const Thumbnail pattern = pattern_of(thumbnail);
-  return pattern * (1 / std::sqrt(pattern.square().sum() + kFaint));
+  return pattern * (1 / std::sqrt(pattern.square().sum() + kFaintEnergy));
 }
 
 // The correlation of two thumbnails' patterns, and their mean difference beside their contrast.
 std::pair<float, float> compare(const Thumbnail& first, const Thumbnail& second) {
   const Thumbnail a = pattern_of(first), b = pattern_of(second);
-  const float energy = a.square().sum() + kFaint, other = b.square().sum() + kFaint,
+  const float energy = a.square().sum() + kFaintEnergy, other = b.square().sum() + kFaintEnergy,
               gap = (first - second).square().sum();
-  return {((a * b).sum() + kFaint) / std::sqrt(energy * other), std::sqrt(gap / (gap + energy))};
+  return {((a * b).sum() + kFaintEnergy) / std::sqrt(energy * other),
+          std::sqrt(gap / (gap + energy))};
 }
 
 // Of the box, or of the frame where that is the smaller.
