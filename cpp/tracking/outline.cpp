@@ -188,14 +188,13 @@ Fit Outline::fit(const EdgeNetwork& network, const Perceptron& gate, const Regio
 
   // Where the two have parted, the filter is drawn after the box.
   const Pose gap = Pose::of_box(box) - Pose::of_box(still);
-  const double pull = trust * std::pow(std::clamp<double>(mean_deformation_, 0, 1), 2);
   const double slack = settings_.feedback_slack;
   const Pose feedback = Pose{settings_.position_feedback * beyond(gap.x, slack * still[2]),
                              settings_.position_feedback * beyond(gap.y, slack * still[3]),
                              settings_.size_feedback * beyond(gap.log_size, slack),
                              settings_.aspect_feedback * beyond(gap.log_aspect, 2 * slack) *
                                  std::cos(2 * pose.angle)} *
-                        pull;
+                        trust;
   const Box moved = rest(pose + feedback);
   estimates_ = stored(edges_between(moved, grown(still, bounded(estimates_))));
   offsets_ = stored(edges_between(moved, fitted)), shown_ = stored(edges_between(moved, box));

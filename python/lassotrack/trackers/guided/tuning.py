@@ -34,7 +34,7 @@ class Tuning:
     first_penalty: float = 7  # of the first ADMM step, which is a ridge regression
     second_penalty: float = 200  # of the second, which holds the filter to the box
     solve_interval: int = 3  # frames; the mean changes too little in one to be worth solving
-    colour_weight: float = 0.85  # of the colours' probability, beside the response
+    colour_weight: float = 1.0  # of the colours' probability, beside the response
     centre_prior: float = 0.085  # per size²; of equal peaks, the nearer wins
     peak_spacing: float = 2  # cells; nearer peaks are one
     least_merit: float = 0.35  # of the best peak's; weaker ones are not worth verifying
@@ -91,11 +91,11 @@ class Tuning:
     steady_step: float = (
         0.08  # sides; a steady target ignores smaller steps, and so stays sub-pixel
     )
-    # Rates at which a wholly deforming target's filter is drawn after its box; times deformation².
-    position_feedback: float = 0.2
-    size_feedback: float = 0.2
-    aspect_feedback: float = 0.14
-    feedback_slack: float = 0.1  # sides; a smaller gap is noise, and would make the filter drift
+    # Rates at which the filter is drawn after the box that is shown.
+    position_feedback: float = 0.1
+    size_feedback: float = 0.25
+    aspect_feedback: float = 0.2
+    feedback_slack: float = 0.08  # sides; a smaller gap is noise, and would make the filter drift
 
     # The course and the rivals.
     velocity_rate: float = 0.2  # slow, so that a crossing does not bend the course
