@@ -34,7 +34,7 @@ from lassotrack.trackers.guided.tuning import TUNING
 SHIPPED = Path(__file__).parents[1] / "python/lassotrack/trackers/guided/fitted.npz"
 MOST_NUMBERS, LONGEST = 20_000, 500
 #: Each round's steps for the edge network of one fold. The other networks' are in proportion.
-STEPS = (1200, 2000, 4000)
+STEPS = (1200, 2000, 2000, 2000, 9000)
 
 
 def record(

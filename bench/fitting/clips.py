@@ -37,7 +37,7 @@ def _part(clip: Clip, length: int, random: np.random.Generator) -> Clip:
 
 
 def _restyled(clip: Clip, random: np.random.Generator) -> Clip:
-    """Sometimes boxed as another person might, and sometimes gray or in another light."""
+    """Sometimes boxed as another person might, and sometimes gray, pale or in another light."""
     if random.random() < 0.3:
         before, after = random.normal(0, 0.07, (2, 2)) + random.normal(0, 0.05)
         sides = clip.truth[:, 2:]
@@ -58,6 +58,10 @@ def _restyled(clip: Clip, random: np.random.Generator) -> Clip:
         )
     if kind < 0.3:
         return during(clip, later, lambda frame, _: cv2.transform(frame, np.diag(gains)))
+    if kind < 0.45:  # its colours mixed and paler, so that they tell less
+        mixture = random.dirichlet(np.full(3, 0.5), 3) * random.uniform(0.4, 1)
+        matrix = np.column_stack([mixture, random.uniform(0, 255 * (1 - mixture.sum(axis=1)))])
+        return during(clip, range(count), lambda frame, _: cv2.transform(frame, matrix))
     return clip
 
 

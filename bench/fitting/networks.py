@@ -64,7 +64,7 @@ class EdgeNetwork(nn.Module):
 
 
 class ConfidenceNetwork(Perceptron):
-    def __init__(self, inputs: int, hidden: int = 12) -> None:
+    def __init__(self, inputs: int, hidden: int = 24) -> None:
         super().__init__(inputs + MEMORY, hidden, 1 + 2 * MEMORY)
         with torch.no_grad():  # the memory starts with rates from a half to a hundredth
             self.layers[-1].bias[1 : 1 + MEMORY] = torch.linspace(0, -4.5, MEMORY)

@@ -60,8 +60,10 @@ class Recorder(GuidedTracker):
 
     def run(self, clip: Clip, restarts: bool) -> Doubles:
         """Returns each frame's box and confidence."""
-        self._edge_share = _EDGE_EXAMPLES * (1 if restarts else 2) / len(clip.truth)
         self._real = clip.name != "drawn"
+        # More of the drawn scenes would make the edges worse on real ones.
+        share = 2.5 if not restarts else 1 if self._real else 0.5
+        self._edge_share = _EDGE_EXAMPLES * share / len(clip.truth)
         self._weight = min(1, 100 / len(clip.truth))
         self._wandering = self.random.uniform(0.01, 0.045) * (
             restarts and self.random.random() < 0.4

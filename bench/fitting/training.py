@@ -59,7 +59,7 @@ def fit_edges(examples: Examples, steps: int) -> Weights:
         surprise = (moves.detach() - goals).abs() * (-spreads).exp() + spreads  # Laplace's
         labels = _ramp(overlaps[batch], 0.1, 0.4)
         presence = functional.binary_cross_entropy_with_logits(odds.mean(1), labels)
-        return ((miss + 0.005 * surprise) * near).mean() + 0.04 * presence
+        return ((miss + 0.005 * surprise) * near).mean() + 0.02 * presence
 
     _descend(network, loss, steps, rate=4e-3, decay=0.1)
     return network.arrays()

@@ -16,21 +16,17 @@ Matrix<float> moving_mean(Index count, double length) {
   return weights;
 }
 
-// The means of a map over the core of a box at (x, y), and over its rim, less that over its
-// surround.
-std::pair<float, float> core_and_rim(const Window& window, const Matrix<float>& map, double x,
-                                     double y) {
-  constexpr double kNested[] = {0.6, 0.85, 1.15, 1.4, 2.0};  // in the box's sides
-  float sums[5], areas[5];
-  for (int i = 0; i < 5; ++i) {
-    const Row<float> down = Window::coverage(window.rows, kNested[i] * window.box_height, y);
-    const Row<float> across = Window::coverage(window.columns, kNested[i] * window.box_width, x);
-    sums[i] = (down * map).dot(across), areas[i] = down.sum() * across.sum();
-  }
-  const auto ring = [&](int i) {
-    return (sums[i + 1] - sums[i]) / std::max(areas[i + 1] - areas[i], 1e-6f);
+// The mean of a map over the core of a box at (x, y), less that over its surround.
+float core_contrast(const Window& window, const Matrix<float>& map, double x, double y) {
+  const auto sum_and_area = [&](double sides) {
+    const Row<float> down = Window::coverage(window.rows, sides * window.box_height, y);
+    const Row<float> across = Window::coverage(window.columns, sides * window.box_width, x);
+    return Eigen::Array2f((down * map).dot(across), down.sum() * across.sum());
   };
-  return {std::max(sums[0] / std::max(areas[0], 1e-6f) - ring(3), 0.f), ring(1) - ring(3)};
+  const auto mean = [](const Eigen::Array2f& total) {
+    return total[0] / std::max(total[1], 1e-6f);
+  };
+  return std::max(mean(sum_and_area(0.6)) - mean(sum_and_area(2) - sum_and_area(1.4)), 0.f);
 }
 
 }  // namespace
@@ -143,7 +139,6 @@ View Detector::detect(const Region& region, const Pose& pose, Look look, double 
     const double y = exact.y + deformation * (peak.y - exact.y) - filter_.bias()[1];
     const float other = value_near(in(own ? recalled : response), peak.x, peak.y);
     const ColourCounts counts = colours_at(view, x, y).target_counts();
-    const auto [core, rim] = core_and_rim(window_, probability, x, y);
     view.proposals.push_back(
         {.pose = window_.moved(pose, x, y),
          .x = x,
@@ -156,8 +151,7 @@ View Detector::detect(const Region& region, const Pose& pose, Look look, double 
              earlier.colours_.likeness(counts) / std::max(earlier.usual_likeness_, 1e-3f),
          .surround = view.proposals.empty() ? colours_.surround_likeness(colours_at(view, 0, 0))
                                             : view.proposals.front().surround,
-         .core = core,
-         .rim = rim});
+         .core = core_contrast(window_, probability, x, y)});
   }
   std::stable_sort(view.proposals.begin(), view.proposals.end(),
                    [](const Proposal& a, const Proposal& b) { return a.merit > b.merit; });

@@ -33,9 +33,8 @@ struct Proposal {
   float recalled_response, recalled_likeness;
   // The likeness of the colours around the box to those that were around the target.
   float surround;
-  // By how much the colours in the box's core and on its rim are more the target's than those
-  // around it are.
-  float core, rim;
+  // By how much the colours in the box's core are more the target's than those around it are.
+  float core;
 };
 
 // The window around a pose in one frame.

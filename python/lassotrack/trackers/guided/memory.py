@@ -65,6 +65,7 @@ class Memory:
             return None
         if held and not (
             other.pose.apart(followed.pose)
+            and other.response > TUNING.ousting_response
             and other.odds > at(followed.pose).odds + TUNING.recall_lead
         ):
             return None

@@ -160,6 +160,7 @@ class Tuning:
     recall_response: float = 0.4  # the least with which they may take over,
     recall_odds: float = -0.7  # the least odds,
     recall_lead: float = 0.5  # and the odds by which they must beat what is followed
+    ousting_response: float = 0.58  # with less, what is followed is more often right than they are
 
     # Corrections.
     recognised: float = 0.5  # a response at which the box is learned as any frame is
