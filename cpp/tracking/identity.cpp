@@ -168,7 +168,7 @@ float Identity::guarded(float odds, const Expectation& expected, const Sighting&
                                  6 * (crowded + expected.rivals.claim(pose)) - odds,
                              0.f);
   }
-  const float rigidity = 1 - deformation();
+  const float rigidity = (1 - deformation()) * ramp(expected.course.steps, 0, 4);
   return odds - settings_.collapse_odds * rigidity * rigidity * ramp(response, 0.65f, 0.35f) *
                     ramp(continuity, 0.7f, 0.5f);
 }
