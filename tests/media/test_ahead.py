@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -12,22 +13,36 @@ import pytest
 import lassotrack
 from clips import square_box, squares, write_video
 from lassotrack.media.ahead import ReadAhead
+from lassotrack.media.video import VideoSource
+
+
+@pytest.fixture
+def reader():
+    with ThreadPoolExecutor(1) as executor:
+        yield executor
 
 
 @pytest.mark.parametrize("depth", [0, 1, 4, 50])
-def test_items_and_then_the_exception_come_in_order(depth):
+def test_items_and_then_the_exception_come_in_order(reader, depth):
     def items():
         yield from range(1, 10)
         raise OSError("the tenth")
 
     found = []
-    with closing(ReadAhead(items(), depth)) as ahead, pytest.raises(OSError, match="tenth"):
+    with closing(ReadAhead(items(), reader, depth)) as ahead, pytest.raises(OSError, match="tenth"):
         found.extend(ahead)
     assert found == list(range(1, 10))
 
 
-def test_closing_stops_the_thread_and_the_generator():
-    made, before = [], threading.active_count()
+def test_the_items_go_on_once_the_reader_is_shut_down(reader):
+    with closing(ReadAhead((n for n in range(20)), reader, 3)) as ahead:
+        first = next(ahead)
+        reader.shutdown()
+        assert [first, *ahead] == list(range(20))
+
+
+def test_closing_stops_the_generator(reader):
+    made = []
 
     def items():
         try:
@@ -37,16 +52,33 @@ def test_closing_stops_the_thread_and_the_generator():
         finally:
             made.append("closed")
 
-    with closing(ReadAhead(items(), 3)) as ahead:
+    with closing(ReadAhead(items(), reader, 3)) as ahead:
         next(ahead)
     assert made[-1] == "closed"
     assert len(made) <= 5
-    assert threading.active_count() == before
 
 
 @pytest.fixture
 def video(tmp_path):
     return write_video(tmp_path / "squares.mp4", squares(40, 2))
+
+
+def test_one_thread_decodes_a_whole_run_and_ends_with_it(video, monkeypatch):
+    """Several would each keep the memory of the pictures that they had decoded."""
+    threads, decoded = set(), VideoSource._decoded
+
+    def noted(*arguments):
+        for item in decoded(*arguments):
+            threads.add(threading.current_thread())
+            yield item
+
+    monkeypatch.setattr("lassotrack.media.video._MEMORY_BLOCK_FRAMES", 6)
+    monkeypatch.setattr(VideoSource, "_decoded", noted)
+    assert (
+        len(list(lassotrack.track(video, keyframes=[(35, "1", square_box(35))], threads=2))) == 40
+    )
+    (thread,) = threads - {threading.main_thread()}
+    assert not thread.is_alive()
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -3,6 +3,7 @@ import shutil
 import struct
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import av
 import numpy as np
@@ -38,7 +39,9 @@ def make(folder, name):
 
 @pytest.fixture(params=[False, True], ids=["in turn", "ahead"])
 def either_way(request, monkeypatch):
-    monkeypatch.setattr(video.VideoSource, "reads_ahead", request.param)
+    with ThreadPoolExecutor(1) as reader:
+        monkeypatch.setattr(video.VideoSource, "reader", reader if request.param else None)
+        yield
 
 
 @pytest.mark.usefixtures("either_way")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lassotrack.media.ahead import USUAL_DEPTH, ReadAhead
+from lassotrack.media.ahead import ReadAhead
 from lassotrack.media.depth import to_unit_range, value_range
 from lassotrack.media.order import in_numeric_order
 from lassotrack.media.source import (
@@ -73,8 +73,7 @@ class ImageSource(Source):
         yield from self.pick(range(len(self._pages))[start:stop][::-1])
 
     def pick(self, indices: Sequence[int]) -> Frames:
-        depth = USUAL_DEPTH * self.reads_ahead
-        with closing(ReadAhead(self._converted(indices), depth)) as frames:
+        with closing(ReadAhead(self._converted(indices), self.reader)) as frames:
             yield from frames
 
     def _converted(self, indices: Sequence[int]) -> Frames:

@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Executor
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,8 +58,9 @@ class Source(ABC):
     #: Called for each frame that is decoded only to reach a later one, and while a pipe is
     #: silent. It may raise to give up.
     on_skip: Callable[[], None] | None = None
-    #: Whether a file may be decoded on a second thread, ahead of the frame that is asked for.
-    reads_ahead = False
+    #: A thread that decodes a file ahead of the frame that is asked for. One thread does it all,
+    #: since the allocator would keep the freed pictures of several apart, and so hold far more.
+    reader: Executor | None = None
 
     @abstractmethod
     def frames(self, start: int = 0, stop: int | None = None) -> Frames:

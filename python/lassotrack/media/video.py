@@ -114,7 +114,7 @@ class VideoSource(Source):
             first = stop if on_disk else max(start, stop - self._block)
             if start < first < key < stop - self._block // 2:
                 first = key  # the few pictures before it would cost a pass over their whole group
-            ahead = (2 * self._block + stop - key) * (len(block) <= self._block)
+            ahead = 2 * self._block + stop - key if len(block) <= self._block else 1
             with self._reading(first, stop, ahead) as decoded:
                 while block:
                     yield self._frame(*block.pop())
@@ -158,7 +158,7 @@ class VideoSource(Source):
         return Frame(index, self._times[index], self._convert(picture))
 
     def _reading(self, start: int, stop: int | None, depth: int) -> "closing[ReadAhead[_Decoded]]":
-        return closing(ReadAhead(self._decoded(start, stop), depth * self.reads_ahead))
+        return closing(ReadAhead(self._decoded(start, stop), self.reader, depth))
 
     def _reached(self, decoded: Iterator[_Decoded]) -> _Numbered:
         for index, picture in decoded:

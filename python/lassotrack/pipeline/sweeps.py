@@ -8,6 +8,7 @@ follow frame by frame.
 import itertools
 from array import array
 from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -84,7 +85,8 @@ class Sweeps:
 
     def steps(self, with_frames: bool) -> Generator[Step, None, None]:
         plan, group = self._plan, self._new_group()
-        self._source.reads_ahead = group.threads > 1
+        reader = ThreadPoolExecutor(1, "lassotrack-reader")
+        self._source.reader = reader if group.threads > 1 else None
         frames = self._source.frames(plan.start, None if plan.end is None else plan.end + 1)
         spans = iter(plan.spans)
         span, last = next(spans, None), -1
@@ -107,7 +109,8 @@ class Sweeps:
         finally:
             frames.close()
             self._source.keep(0, 0)
-            self._source.reads_ahead = False
+            self._source.reader = None
+            reader.shutdown()
 
     def _stage(
         self,
