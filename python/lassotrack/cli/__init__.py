@@ -1,5 +1,7 @@
 """The `lassotrack` command."""
 
+import atexit
+import gc
 import importlib
 from collections.abc import Sequence
 from contextlib import suppress
@@ -42,6 +44,7 @@ def cli() -> None:
 
 def main(args: Sequence[str] | None = None) -> int:
     """Run the command and return its exit status. A failure is one line on standard error."""
+    atexit.register(gc.freeze)  # the last collections would take a fifth of a short run
     try:
         status = cli.main(args, prog_name="lassotrack", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
