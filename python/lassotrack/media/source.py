@@ -58,8 +58,8 @@ class Source(ABC):
     #: Called for each frame that is decoded only to reach a later one, and while a pipe is
     #: silent. It may raise to give up.
     on_skip: Callable[[], None] | None = None
-    #: A thread that decodes a file ahead of the frame that is asked for. One thread does it all,
-    #: since the allocator would keep the freed pictures of several apart, and so hold far more.
+    #: An executor of one thread, which decodes a file ahead of the frame that is asked for. A run
+    #: of `track` on several threads sets it.
     reader: Executor | None = None
 
     @abstractmethod

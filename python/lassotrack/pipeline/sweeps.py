@@ -85,6 +85,7 @@ class Sweeps:
 
     def steps(self, with_frames: bool) -> Generator[Step, None, None]:
         plan, group = self._plan, self._new_group()
+        # One for the whole run: the allocator would keep each new thread's freed pictures apart.
         reader = ThreadPoolExecutor(1, "lassotrack-reader")
         self._source.reader = reader if group.threads > 1 else None
         frames = self._source.frames(plan.start, None if plan.end is None else plan.end + 1)
