@@ -179,7 +179,7 @@ void identity(State& state) {
     const Expectation expected =
         known.expect(motion, kTarget, 0, 1, 0, kTarget, region.frame_size());
     const Sighting seen =
-        known.sight(region, kTarget, Look::kNear, {kTarget, 0, 0, 1, 1, 1, 1, 1, 1, 0, 0}, 1.f);
+        known.sight(region, kTarget, Look::kNear, {kTarget, 0, 0, 1, 1, 1, 1, 1, 1, 0}, 1.f);
     evidence = known.evidence(expected, motion, seen, region.frame_size());
   }
   report(state, {"the target is like itself", std::abs(evidence[kContinuity] - 1), 1e-5});
