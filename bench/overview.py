@@ -26,7 +26,7 @@ from variant import add_arguments, auc_table
 FITTED = {"guided": "guided", "fast": "guided:preset=fast"}
 PAPERS = "mjdl", "fisher"
 PEERS = "Nano", "Vit", "CSRT"
-TIMED_FRAMES = 50
+TIMED_FRAMES = 30
 
 
 def peer_aucs(name: str, dataset: Path, args: argparse.Namespace) -> Doubles:

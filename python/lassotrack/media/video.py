@@ -27,7 +27,7 @@ from lassotrack.media.structure import Structure
 # costs a decode from the key frame before it. Two blocks are in memory at a time, as they were
 # decoded, which is half their size in BGR. Past _MAX_PASSES blocks from one key frame, larger
 # ones go to disk.
-_MEMORY_BLOCK_FRAMES, _MEMORY_BLOCK_BYTES = 160, 176 << 20
+_MEMORY_BLOCK_FRAMES, _MEMORY_BLOCK_BYTES = 160, 128 << 20
 _DISK_BLOCK_BYTES = 2 << 30
 _MAX_PASSES = 8
 
