@@ -2,7 +2,7 @@
 
     python bench/page.py DATA --models MODELS --held-out weights --work DIR > docs/benchmarks.md
 
-It takes about 40 minutes on two idle cores. Each command's output is kept in DIR, so an interrupted
+It takes about 45 minutes on two idle cores. Each command's output is kept in DIR, so an interrupted
 run resumes. Use an empty DIR after any change to the code.
 """
 
