@@ -114,6 +114,7 @@ class VideoSource(Source):
             first = stop if on_disk else max(start, stop - self._block)
             if start < first < key < stop - self._block // 2:
                 first = key  # the few pictures before it would cost a pass over their whole group
+            # Never 0, which would decode on this thread, into memory apart from the reader's.
             ahead = 2 * self._block + stop - key if len(block) <= self._block else 1
             with self._reading(first, stop, ahead) as decoded:
                 while block:
