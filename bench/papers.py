@@ -37,9 +37,9 @@ TRIALS = {
         Trial("A dictionary for each feature beats one for all", "cmf"),
         Trial("Two features beat one", "mjdl:features=hog"),
         Trial("Online learning helps", "mjdl:steps=0,new_atoms=0"),
-        Trial("Ours: centring helps", "mjdl:centre_features=off,channel_centring=0", False),
-        Trial("Ours: rounds and momentum help", "mjdl:rounds=1,momentum=0,best_particles=1", False),
-        Trial("The paper's: no resized background", "mjdl:resized_background=0.35", False),
+        Trial("Ours: centring helps", "mjdl:centre_features=off,channel_centring=0"),
+        Trial("Ours: rounds and momentum help", "mjdl:rounds=1,momentum=0,best_particles=1"),
+        Trial("The paper's: no resized background", "mjdl:resized_background=0.35"),
     ],
     "fisher": [
         Trial("It beats Struck", "Struck", on_wild=False),

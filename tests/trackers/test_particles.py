@@ -1,8 +1,18 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lassotrack.trackers.particles import even_gaussian, normalised_weights, resample
+from lassotrack.base.frames import Frame
+from lassotrack.geometry.poses import Pose
+from lassotrack.trackers.particles import (
+    ParticleOptions,
+    even_gaussian,
+    normalised_weights,
+    resample,
+    search,
+)
+from lassotrack.trackers.track import Track
 
 
 @given(st.sampled_from([-1e9, 0, 1e9]))
@@ -25,3 +35,23 @@ def test_even_points_have_a_standard_gaussians_moments(seed, count):
     points = even_gaussian(count, np.random.default_rng(seed))
     np.testing.assert_allclose(points.mean(axis=0), 0, atol=0.04)
     np.testing.assert_allclose(points.T @ points / count, np.eye(2), atol=0.08)
+
+
+@pytest.mark.parametrize(
+    ("shake", "lead", "hops"), [(0, 0.04, False), (0, 0.15, True), (0.6, 0.04, True)]
+)
+def test_a_steady_box_hops_to_a_neighbour_only_for_a_much_better_match(shake, lead, hops):
+    track = Track.start(Frame(np.zeros((200, 200), np.uint8)), Pose.of_box((80, 80, 40, 40)))
+    track.updates = 50
+    for sign in (1, -1) * 10:
+        track.momentum.record(Pose(40 * shake * sign))
+
+    def errors_of(poses):
+        own, other = (np.hypot(poses[:, 0] - x, poses[:, 1] - 100) / 100 for x in (100, 120))
+        return np.minimum(own + lead, other) + 0.1
+
+    options = ParticleOptions(particles=2000, leap_prior=0.06, motion_prior=0, momentum=0)
+    found = search(
+        track, errors_of, lambda e: normalised_weights(-500 * e), options, np.random.default_rng(0)
+    )
+    assert found.pose.x == pytest.approx(120 if hops else 100, abs=2)

@@ -34,6 +34,7 @@ class ParticleOptions(Options):
     shape_gamma: float = option(20.0, 0, 1e9)
     momentum: float = option(0.5, 0, 1)
     motion_prior: float = option(0.12, 0, 1e3)
+    leap_prior: float = option(0.0, 0, 1e3)
     size_prior: float = option(0.04, 0, 1e3)
 
 
@@ -43,6 +44,7 @@ PLAIN_SEARCH = {
     "partitioned": False,
     "momentum": 0.0,
     "motion_prior": 0.0,
+    "leap_prior": 0.0,
     "size_prior": 0.0,
 }
 
@@ -86,13 +88,26 @@ def search(
         particles[0] = best
         particles = particles.clip(low, high)
         steps = (particles[:, :2] - (expected.x, expected.y)) / expected.size
-        weights = weights_of(errors_of(particles) + options.motion_prior * (steps**2).sum(axis=1))
+        priors = step_priors((steps**2).sum(axis=1), track, options)
+        weights = weights_of(errors_of(particles) + priors)
     mean = weights @ particles
     deviations = particles - mean
     if options.partitioned:
         mean = _with_shape(mean, sigmas, errors_of, options)
         mean[LOG_ASPECT:] += _SHAPE_RETURN * (track.first_pose.values - mean)[LOG_ASPECT:]
     return Estimate(Pose(*mean.clip(low, high)), deviations, weights)
+
+
+def step_priors(squares: Doubles, track: Track, options: ParticleOptions) -> Doubles:
+    """What is added to a particle's error, by its squared sizes from the expected place.
+
+    A target that has moved steadily seldom leaps, but a better match may be half a size away on a
+    neighbour. So any step beyond its usual ones costs up to `leap_prior`, and a real leap can pay
+    that. Little is known of the usual steps at first.
+    """
+    usual = 2 * track.momentum.shake() / track.pose.size + 0.1 + 0.3 / (track.updates + 1)
+    leaps = -np.expm1(-squares / (2 * usual**2))
+    return np.asarray(options.motion_prior * squares + options.leap_prior * leaps)
 
 
 def _with_shape(
