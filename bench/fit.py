@@ -81,9 +81,11 @@ def fit(seed: int, steps: int, rounds: list[list[Path]]) -> Weights:
         joined([path for paths in rounds for path in paths]), steps
     )
     recent = joined([path for paths in rounds[1:] or rounds for path in paths])
-    weights |= training.fit_identity(recent, steps) | training.fit_confidence(recent, steps // 8)
+    weights |= training.fit_identity(recent, steps)
+    # A longer fit would be sharper than those of the earlier rounds, on which it is calibrated.
+    weights |= training.fit_confidence(recent, min(steps // 3, 750))
     if len(rounds) == len(STEPS):
-        weights = training.calibrated(weights, joined(rounds[-1]))
+        weights = training.calibrated(weights, joined(rounds[-2] + rounds[-1]))
     return weights | (training.fit_gate(recent, steps // 4) if "gates" in recent else {})
 
 

@@ -26,7 +26,8 @@ from variant import add_arguments, auc_table
 FITTED = {"guided": "guided", "fast": "guided:preset=fast"}
 PAPERS = "mjdl", "fisher"
 PEERS = "Nano", "Vit", "CSRT"
-TIMED_FRAMES = 30
+#: The slowest peer sets how much can be timed: this many frames, of one sequence in so many.
+TIMED_FRAMES, TIMED_STRIDE = 150, 4
 
 
 def peer_aucs(name: str, dataset: Path, args: argparse.Namespace) -> Doubles:
@@ -75,7 +76,10 @@ def main() -> None:
 
     timed = FITTED | {name: name for name in PAPERS}
     timed |= {name: peer(name, args.models) for name in PEERS}
-    reports = [evaluate(dataset, timed, max_frames=TIMED_FRAMES) for dataset in args.datasets]
+    reports = []
+    for dataset in args.datasets:
+        names = [folder.name for folder in sequence_folders(dataset)[::TIMED_STRIDE]]
+        reports.append(evaluate(dataset, timed, sequences=names, max_frames=TIMED_FRAMES))
 
     def accuracy(table: Doubles) -> str:
         seeds = table.mean(axis=0)

@@ -62,6 +62,7 @@ def valid_calls(random):
         "sample_patch": [frame, [0.0, 1.0], pose, [1, 3][size(1, 0)], size(20, 2), size(20, 2)],
         "Describer": [frame, poses, pose, patch_atoms, 4 * size(5), size(4), size(2), 0.4, threads],
         "blob_span": [pose],
+        "match_portraits": [floats(3 * 24 * 24), floats(3 * 24 * 24)],
         "hog": [colour, cell, threads],
         "lbp": [colour[:, :1].copy(), cell, threads],
         "pixel_patches": [floats(size(20, 5), size(20, 5))],
@@ -130,11 +131,12 @@ def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
     _, (match,) = best.teach(others, models.verifier, 0, models.detector, trust, shapes)
     models.identity.hold(observer, best, pose, match, False)
     models.identity.see_others(others, True)
+    recalled = observer.recalling(models.earlier_identity, first, lost_for).recalled_odds(best)
     models.camera.advance(observer.motion)
     models.outline.fit(
         fitted.edges, fitted.gate, best.region, observer.motion, pose, first, [trust] * 6, trust
     )
-    return [best.odds, float(len(blobs)), np.array(models.outline.enclosed(pose).values)]
+    return [best.odds, recalled, float(len(blobs)), np.array(models.outline.enclosed(pose).values)]
 
 
 def started(frame, pose):

@@ -22,14 +22,19 @@ def variants(clip: Clip, other: Clip, random: np.random.Generator) -> Iterator[C
         start = int(random.integers(2, count // 3))
         frames = range(start, start + int(random.integers(3, 0.6 * count)))
         yield cut_away(part, frames, other.frames) if cut else painted_out(part, frames)
+    # A target that has been away for long is the hardest to know again.
+    part = _restyled(_part(clip, 120, random, most_stride=2), random)
+    count = len(part.truth)
+    yield painted_out(part, range(int(random.integers(2, count // 3)), int(0.75 * count)))
     yield _crossed(_part(clip, 50, random), random)
-    for _ in range(4):
-        yield drawn_clip(random, clip.frames[random.integers(len(clip.frames))], 40)
+    for count, crowd in [(40, False)] * 4 + [(60, True)]:
+        yield drawn_clip(random, clip.frames[random.integers(len(clip.frames))], count, crowd)
 
 
-def _part(clip: Clip, length: int, random: np.random.Generator) -> Clip:
+def _part(clip: Clip, length: int, random: np.random.Generator, most_stride: int = 4) -> Clip:
     total = len(clip.truth)
-    stride = int(random.choice([1, 1, 2, 3, 4][: 3 + (total > 120) + (total > 300)]))
+    most_stride = min(most_stride, 2 + (total > 120) + (total > 300))
+    stride = max(int(random.integers(most_stride + 1)), 1)
     order = np.arange(total)[:: random.choice([1, -1])]
     starts = np.flatnonzero(clip.truth[order, 2:].min(axis=1) >= 4)
     start = random.choice(starts[starts <= max(total - length * stride, total // 3, starts[0])])

@@ -126,11 +126,43 @@ def _passer(random: np.random.Generator, target: _Body, texture: Image, growth: 
     return replace(target, texture=texture, centres=centres, sides=growth * target.sides)
 
 
-def drawn_clip(random: np.random.Generator, photo: Image, count: int) -> Clip:
-    """`photo` lends textures. The truth is NaN while under a third of the target shows."""
+def _crowd(random: np.random.Generator, model: _Body) -> list[_Body]:
+    """Copies of a body that each keep a steady pace, and may face the way that they go. The first
+    starts clear of the others, and some of those cross its path."""
+    count, size = len(model.centres), np.exp(random.uniform(2.6, 3.7))
+    sides = np.tile(size * model.sides[0] / np.sqrt(model.sides[0].prod()), (count, 1))
+    speed, turning = size * random.uniform(0.03, 0.22), random.uniform(0, 0.12)
+    facing, bodies = random.random() < 0.5, []
+    for number in range(random.integers(4, 11)):
+        headings = random.uniform(0, 2 * np.pi) + _wander(random, count, turning)
+        headings += np.cumsum(random.normal(0, turning, count))
+        steps = speed * random.uniform(0.5, 1.4) * np.array([np.cos(headings), np.sin(headings)]).T
+        path, meeting = np.cumsum(steps, axis=0), random.integers(count // 4, count)
+        if bodies:
+            spread = size * (0.4 if number < 3 else 4)
+            path += bodies[0].centres[meeting] + random.normal(0, spread, 2) - path[meeting]
+        else:
+            path *= min(1, 200 / np.ptp(path, axis=0).max())
+            path += ((WIDTH, HEIGHT) - path.min(axis=0) - path.max(axis=0)) / 2
+        outlines = (
+            np.roll(model.outlines, random.integers(count), axis=0) if number else model.outlines
+        )
+        if not bodies or np.linalg.norm(path[0] - bodies[0].centres[0]) > 1.5 * sides.max():
+            angles = facing * headings
+            bodies.append(
+                replace(model, outlines=outlines, centres=path, sides=sides, angles=angles)
+            )
+    return bodies
+
+
+def drawn_clip(random: np.random.Generator, photo: Image, count: int, crowd: bool = False) -> Clip:
+    """`photo` lends textures. The truth is NaN while under a third of the target shows. In a
+    `crowd` its copies do not count as hiding it, since nothing tells which one is on top."""
     ground = _texture(random, photo, 2 * WIDTH, 2 * HEIGHT)
     target = _target(random, photo, count)
     twins = [_passer(random, target, target.texture, 1) for _ in range(random.choice([0, 0, 1, 2]))]
+    if crowd:
+        target, *twins = _crowd(random, target)
     covers = [
         _passer(random, target, _texture(random, photo, _SPRITE, _SPRITE), random.uniform(0.8, 3))
         for _ in range(random.choice([0, 1]))
@@ -142,7 +174,7 @@ def drawn_clip(random: np.random.Generator, photo: Image, count: int) -> Clip:
     blur, gray = random.uniform(0.3, 1.1), random.random() < 0.2
     start = int(random.integers(2, count))
     gone = range(start, start + int(random.integers(4, 25)) * (random.random() < 0.2))
-    if gone and random.random() < 0.5:  # and it comes back elsewhere
+    if gone and not crowd and random.random() < 0.5:  # and it comes back elsewhere
         target.centres[gone.stop :] = (WIDTH, HEIGHT) - target.centres[gone.stop :]
     frames, truth = [], []
     for index in range(count):
@@ -153,7 +185,9 @@ def drawn_clip(random: np.random.Generator, photo: Image, count: int) -> Clip:
         box, shown = target.paint(frame.copy() if index in gone else frame, index)
         whole = cv2.countNonZero(shown)
         for body in twins[behind:] + covers:
-            shown = cv2.subtract(shown, body.paint(frame, index)[1])
+            mask = body.paint(frame, index)[1]
+            if not crowd or body.texture is not target.texture:
+                shown = cv2.subtract(shown, mask)
         top, left = random.integers(32, size=2)
         noise = grain[top : top + HEIGHT, left : left + WIDTH]
         frame = cv2.add(cv2.GaussianBlur(frame, (5, 5), blur), noise, dtype=cv2.CV_8U)

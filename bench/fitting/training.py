@@ -19,14 +19,14 @@ from lassotrack.trackers.guided.confidence import MEMORY
 Weights = dict[str, Floats]
 
 # Places in the inputs, which cpp/tracking/{target_maps.hpp, outline.cpp, identity.cpp} lay out.
-_MAPS, _CUES, _GATE_INPUTS, _EVIDENCE, _FRAME_EVIDENCE = 20, 18, 7, 48, 58
+_MAPS, _CUES, _GATE_INPUTS, _EVIDENCE, _FRAME_EVIDENCE = 20, 18, 7, 55, 76
 _GRADIENTS = [4, 5]  # the maps that change places when a picture is transposed
 _MEAN_DEFORMATION = 8  # among the cues
-_RESPONSE, _LIKENESS, _MARGIN, _SURPRISE = 0, 2, 4, 20
+_RESPONSE, _LIKENESS, _MARGIN, _SURPRISE = 0, 2, 4, 26
 # The evidence that can only speak for a candidate, or against it. Few videos go wrong, and a
 # network that is free to weigh these either way learns their accidents.
-_FOR = [0, 1, 2, 3, 4, 5, 6, 8, 9, 10, 11, 12, 13, 14, 16, 27, 44, 45, 46]
-_AGAINST = [7, 15, 20, 21, 22, 23, 26, 47]
+_FOR = [0, 1, 2, 3, 4, 5, 6, 8, 9, 11, 13, 14, 15, 16, 17, 18, 20, 21, 33, 50, 51, 52, 53]
+_AGAINST = [7, 10, 12, 19, 22, 26, 27, 28, 29, 32, 54]
 
 
 def first_guess() -> Weights:
@@ -123,24 +123,24 @@ def fit_confidence(examples: Examples, steps: int) -> Weights:
     def loss(step: int) -> Tensor:
         nonlocal memory
         at = (places + step * span + torch.arange(span)[:, None]) % len(evidence)
-        inputs = evidence[at].float() + 0.2 * torch.randn(tracks, _FRAME_EVIDENCE)
+        inputs = evidence[at].float() + 0.4 * torch.randn(tracks, _FRAME_EVIDENCE)
         odds, memory = network.over_time(inputs, fresh[at], memory.detach())
         return functional.binary_cross_entropy_with_logits(odds, labels[at], weights[at])
 
-    _descend(network, loss, steps, rate=1e-2, decay=0.3)
+    _descend(network, loss, steps, rate=1e-2, decay=0.4)
     return network.arrays("confidence")
 
 
 def calibrated(weights: Weights, examples: Examples) -> Weights:
-    """Platt's scaling of the confidence's log odds. The network learns mostly from mishaps, and is
-    too sure on video that it has not seen. The examples must come from unscaled networks that had
-    not seen them. Only the whole, unedited sequences among them count."""
+    """Platt's scaling of the confidence's log odds. The network learns mostly from mishaps, which
+    are rarer in use, so here the edited clips count for little. The examples must come from
+    unscaled networks that had not seen them."""
     confidences, overlaps, whole = _tensors(examples, "confidence", "overlap", "whole")
-    odds, labels = confidences[whole, None].logit(1e-4), (overlaps[whole, None] > 0.25).float()
-    scaling = nn.Linear(1, 1)
+    odds, labels = confidences[:, None].logit(1e-4), (overlaps[:, None] > 0.25).float()
+    scaling, counts = nn.Linear(1, 1), torch.where(whole, 1, 0.1)[:, None]
     _descend(
         scaling,
-        lambda _: functional.binary_cross_entropy_with_logits(scaling(odds), labels),
+        lambda _: functional.binary_cross_entropy_with_logits(scaling(odds), labels, counts),
         400,
         0.1,
         0,

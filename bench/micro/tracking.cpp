@@ -172,7 +172,8 @@ void identity(State& state) {
                   2,
                   3,
                   10,
-                  0.05f});
+                  0.05f,
+                  8});
   known.place(region, kTarget, true);
   Row<float> evidence;
   for (auto _ : state) {
@@ -185,6 +186,14 @@ void identity(State& state) {
   report(state, {"the target is like itself", std::abs(evidence[kContinuity] - 1), 1e-5});
 }
 
+void local_features(State& state) {
+  const Portrait portrait = portrait_of(region_of(panned(0, 0)), kTarget);
+  const LocalFeatures model(portrait);
+  LocalMatch match;
+  for (auto _ : state) benchmark::DoNotOptimize(match = model.match(LocalFeatures(portrait)));
+  report(state, {"a thing matches itself", 1 - match.diversity + match.divergence, 1e-2});
+}
+
 BENCHMARK(read_region)->Name("region");
 BENCHMARK(detect_and_learn)->Name("translation filter, detect and learn");
 BENCHMARK(colour_model)->Name("colour model, learn and apply");
@@ -194,6 +203,7 @@ BENCHMARK(verifier)->Name("verifier, judge three and learn");
 BENCHMARK(camera_motion)->Name("camera motion");
 BENCHMARK(target_maps)->Name("target maps, observe and learn");
 BENCHMARK(edge_network)->Name("edge network");
+BENCHMARK(local_features)->Name("local features, describe and match");
 BENCHMARK(identity)->Name("identity evidence");
 
 }  // namespace

@@ -22,7 +22,8 @@ Identity make_identity(const py::object& options, const py::object& tuning) {
                    .unmistakable_odds = tuned("unmistakable_odds"),
                    .collapse_odds = tuned("collapse_odds"),
                    .clutter_lag = tuned("clutter_lag"),
-                   .clutter_decay = tuned("clutter_decay")});
+                   .clutter_decay = tuned("clutter_decay"),
+                   .features_lag = tuned("features_lag")});
 }
 
 // Keeps alive what the observer refers to.
@@ -135,6 +136,10 @@ void bind_observer(py::module_& module) {
                                   py::make_tuple(o.owners, identity)};
           },
           "identity"_a, "pose"_a, "lost_for"_a)
+      .def(
+          "recalled_odds",
+          [](const OwningObserver& o, const Candidate& c) { return o.recalled_odds(c); },
+          "candidate"_a)
       .def("rivals", py_rivals, "resemblance"_a, "unseen"_a)
       .def("near", [](const OwningObserver& o) { return o.nearby; })
       .def(
@@ -148,7 +153,8 @@ void bind_observer(py::module_& module) {
           "hold",
           [](Identity& identity, const OwningObserver& o, const Candidate& target, const Pose& pose,
              float match, bool jump) {
-            identity.hold(o.expectation(), o.motion(), target.sighting, pose, match, jump);
+            identity.hold(o.expectation(), o.motion(), *target.observation->region, target.sighting,
+                          pose, match, jump);
           },
           "observer"_a, "target"_a, "pose"_a, "match"_a, "jump"_a)
       .def(

@@ -3,6 +3,7 @@
 #include "bindings/parts.hpp"
 #include "tracking/colour_search.hpp"
 #include "tracking/detector.hpp"
+#include "tracking/local_features.hpp"
 #include "tracking/shape_filter.hpp"
 #include "tracking/verifier.hpp"
 
@@ -101,6 +102,17 @@ void bind_detector(py::module_& module) {
       .def("insist", &Detector::insist, "region"_a, "pose"_a, "rate"_a, WithoutGil());
 }
 
+std::pair<float, float> match_portraits(const Array<float>& model, const Array<float>& other) {
+  const auto features_of = [](const Array<float>& portrait) {
+    const auto values = row_in(portrait);
+    require_shape("a portrait", values, 1, Portrait::SizeAtCompileTime);
+    require((values.array().abs() <= 2).all(), "a portrait's values must be from 0 to 1");
+    return LocalFeatures(values.array());
+  };
+  const LocalMatch match = features_of(model).match(features_of(other));
+  return {match.diversity, match.divergence};
+}
+
 }  // namespace
 
 void bind_tracking(py::module_& module) {
@@ -109,6 +121,8 @@ void bind_tracking(py::module_& module) {
       "blob_span",
       [](const Pose& target) { return blob_stride(target) * std::sqrt(kMostBlobSamples); },
       "target"_a, "The side of the largest square that one search for blobs reads closely enough.");
+  module.def("match_portraits", match_portraits, "model"_a, "other"_a,
+             "The diversity and the divergence of cpp/tracking/local_features.hpp.");
   py::class_<ShapeReading>(module, "ShapeReading")
       .def_property_readonly("change", [](const ShapeReading& reading) { return reading.change; })
       .def_readonly("match", &ShapeReading::match);

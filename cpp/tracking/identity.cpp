@@ -3,10 +3,6 @@
 namespace lassotrack {
 namespace {
 
-constexpr ImageShape kThumbnail{3, 12, 12};
-static_assert(kThumbnail.channels * kThumbnail.height * kThumbnail.width ==
-              Thumbnail::SizeAtCompileTime);
-
 constexpr Index kPlane = Thumbnail::SizeAtCompileTime / 3;
 constexpr float kFaintEnergy = 1e-4f * 3 * kPlane;
 
@@ -39,27 +35,25 @@ float share_in_frame(const Pose& pose, const Point& frame_size) {
           .prod());
 }
 
-}  // namespace
-
-Thumbnail thumbnail_of(const Region& region, const Pose& pose) {
-  // From twice the resolution, since the region is not blurred enough for so few samples.
-  float fine[4 * Thumbnail::SizeAtCompileTime];
-  region.cut(pose.stretched(0.85, 0.85).warp(), {3, 2 * kThumbnail.height, 2 * kThumbnail.width},
-             fine);
+// From twice the resolution, since the region is not blurred enough for so few samples.
+Thumbnail thumbnail_of(const Portrait& portrait) {
   Thumbnail thumbnail;
-  halve(fine, 6 * kThumbnail.height, 2 * kThumbnail.width, thumbnail.data());
+  halve(portrait.data(), 3 * kPortraitShape.height, kPortraitShape.width, thumbnail.data());
   return thumbnail;
 }
 
+}  // namespace
+
 Identity::Identity(const IdentitySettings& settings)
     : settings_(settings), rivals_(settings.rivals) {
-  usual_ << 1, 1, 1, 1, 0.7f, 0.4f, 0.85f, 0.45f, 0.85f;
+  usual_ << 1, 1, 1, 1, 0.7f, 0.4f, 0.85f, 0.45f, 0.85f, 1.2f, 0.4f, 1.2f, 0.4f;
   rival_looks_.setZero(), clutter_.setConstant(0.2f);
 }
 
 Identity::Strengths Identity::strengths_of(const Appearance& seen) {
   return {seen[kResponse], resemblance(seen),
-          std::max(seen[kContinuity], seen[kFirstLook]) * std::min(seen[kLikeness], 1.f)};
+          std::max(seen[kContinuity], seen[kFirstLook]) * std::min(seen[kLikeness], 1.f),
+          std::max(seen[kDiversity], seen[kFirstDiversity])};
 }
 
 // The best correlation with a rival's pattern, and at least one that chance would give.
@@ -93,22 +87,27 @@ Expectation Identity::expect(const Motion& motion, const Pose& pose, Index lost_
 
 Sighting Identity::sight(const Region& region, const Pose& centre, Look look,
                          const Proposal& proposal, std::optional<float> margin) const {
-  Sighting seen{proposal,
-                look,
-                distance(centre, place_of(proposal.pose)),
-                thumbnail_of(region, proposal.pose),
-                {}};
+  const Portrait portrait = portrait_of(region, proposal.pose);
+  Sighting seen{
+      proposal, look, distance(centre, place_of(proposal.pose)), thumbnail_of(portrait), {}};
   const float response = std::min(proposal.response, 1.3f),
               typical = std::clamp(1.3f * response, 0.f, 1.f);
   const auto [continuity, difference] =
       learned_ ? compare(last_, seen.thumbnail) : std::pair(0.85f * typical, 1 - 0.55f * typical);
+  const LocalFeatures features(portrait);
+  const auto match = [&](const LocalFeatures& model) {
+    return learned_ ? model.match(features)
+                    : LocalMatch{0.2f + 0.4f * typical, 1.2f - 0.8f * typical};
+  };
+  const LocalMatch earlier = match(earlier_features_), first = match(first_features_);
   const auto likeness = [&](float value) {
     return settings_.colour ? std::min(value, 1.2f) : typical;
   };
   seen.appearance << response, std::min(proposal.recalled_response, 1.3f),
       likeness(proposal.likeness), likeness(proposal.recalled_likeness),
       margin.value_or(1.7f * response - 0.85f), settings_.colour ? proposal.core : 0.4f * typical,
-      continuity, difference, learned_ ? compare(first_, seen.thumbnail).first : continuity;
+      continuity, difference, learned_ ? compare(first_, seen.thumbnail).first : continuity,
+      2 * earlier.diversity, earlier.divergence, 2 * first.diversity, first.divergence;
   return seen;
 }
 
@@ -130,7 +129,8 @@ Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
   Row<float> values(kEvidence);
   values << seen.appearance.matrix(), change[kResponse], change[kRecalledResponse],
       change[kLikeness], change[kMargin], 2 * change[kCore], 2 * change[kContinuity],
-      2 * change[kDifference], change[kFirstLook],
+      2 * change[kDifference], change[kFirstLook], change[kDiversity] + change[kFirstDiversity],
+      change[kDivergence] + change[kFirstDivergence],
       settings_.colour ? seen.proposal.surround : 1 - motion.upheaval(),
       float(seen.look == Look::kAnywhere), seen.offset,
       // Where it is,
@@ -173,8 +173,8 @@ float Identity::guarded(float odds, const Expectation& expected, const Sighting&
                     ramp(continuity, 0.7f, 0.5f);
 }
 
-void Identity::hold(const Expectation& expected, const Motion& motion, const Sighting& seen,
-                    const Pose& pose, float match, bool jump) {
+void Identity::hold(const Expectation& expected, const Motion& motion, const Region& region,
+                    const Sighting& seen, const Pose& pose, float match, bool jump) {
   lose(expected);
   const float weight = jump ? 0 : std::clamp(seen.appearance[kResponse], 0.f, 1.f);
   course_.pass_through(pose, float(expected.lost_for + 1),
@@ -189,8 +189,11 @@ void Identity::hold(const Expectation& expected, const Motion& motion, const Sig
                       0.f, 1.f),
            0.5);
   if (deformation_ < 1e-6f) deformation_ = 0;
-  if (!learned_) first_ = seen.thumbnail, learned_ = 1;
+  if (!learned_) start(region, seen.proposal.pose);
   last_ = seen.thumbnail;
+  if (++features_age_ < settings_.features_lag) return;
+  earlier_features_ = latest_features_, features_age_ = 0;
+  latest_features_ = LocalFeatures(portrait_of(region, pose));
 }
 
 void Identity::lose(const Expectation& expected) {
@@ -207,9 +210,15 @@ void Identity::see_other(const Sighting& seen, bool beside_target) {
   clutter_.row(row) = clutter_.row(row).max(strengths_of(seen.appearance));
 }
 
+void Identity::start(const Region& region, const Pose& pose) {
+  const Portrait portrait = portrait_of(region, pose);
+  first_features_ = earlier_features_ = latest_features_ = LocalFeatures(portrait);
+  first_ = thumbnail_of(portrait), learned_ = 1;
+}
+
 void Identity::place(const Region& region, const Pose& pose, bool far) {
-  last_ = thumbnail_of(region, pose);
-  if (!learned_) first_ = last_, learned_ = 1;
+  last_ = thumbnail_of(portrait_of(region, pose));
+  if (!learned_) start(region, pose);
   if (far) course_ = {};
   course_.last_seen = course_.reckoned = place_of(pose);
   rivals_.clear(pose);
@@ -224,6 +233,9 @@ void Identity::move(const Pose& pose) {
 void Identity::visit_state(const StateVisitor& visit) {
   course_.visit_state(visit), rivals_.visit_state(visit);
   visit("usual", usual_), visit("first", first_), visit("last", last_), visit("learned", learned_);
+  first_features_.visit_state(visit.within("first_"));
+  earlier_features_.visit_state(visit.within("earlier_"));
+  latest_features_.visit_state(visit.within("latest_")), visit("features_age", features_age_);
   visit("stirring", stirring_), visit("usual_stirring", usual_stirring_);
   visit("rival_looks", rival_looks_), visit("clutter", clutter_),
       visit("clutter_age", clutter_age_);

@@ -6,13 +6,12 @@
 #include <optional>
 
 #include "tracking/detector.hpp"
+#include "tracking/local_features.hpp"
 #include "tracking/rivals.hpp"
 
 namespace lassotrack {
 
 using Thumbnail = Eigen::Array<float, 1, 3 * 12 * 12>;  // planar
-
-Thumbnail thumbnail_of(const Region& region, const Pose& pose);
 
 enum AppearanceKind {
   kResponse,  // these six are a proposal's, and the dictionaries' margin
@@ -24,6 +23,10 @@ enum AppearanceKind {
   kContinuity,  // the correlation of its thumbnail with that of when the target was last held,
   kDifference,  // their mean difference, beside the contrast,
   kFirstLook,   // and the correlation with that of the first frame
+  kDiversity,   // these two match its local features with the target's recent ones,
+  kDivergence,  // and the next two with those of the first frame
+  kFirstDiversity,
+  kFirstDivergence,
   kAppearanceKinds,
 };
 
@@ -59,12 +62,12 @@ struct IdentitySettings {
   RivalSettings rivals;
   bool colour;
   float habit_rate, rigid_match, deforming_match, unmistakable_odds, collapse_odds, clutter_lag,
-      clutter_decay;
+      clutter_decay, features_lag;
 };
 
 class Identity {
  public:
-  static constexpr Index kEvidence = 48;
+  static constexpr Index kEvidence = 55;
 
   explicit Identity(const IdentitySettings& settings);
 
@@ -90,8 +93,8 @@ class Identity {
 
   // Ends a frame in which the target is `seen`, and then moved to `pose` with this match of its
   // shape.
-  void hold(const Expectation& expected, const Motion& motion, const Sighting& seen,
-            const Pose& pose, float match, bool jump);
+  void hold(const Expectation& expected, const Motion& motion, const Region& region,
+            const Sighting& seen, const Pose& pose, float match, bool jump);
   // Ends a frame in which it is not.
   void lose(const Expectation& expected);
   // Follows something else that was seen in that frame.
@@ -106,9 +109,10 @@ class Identity {
   void visit_state(const StateVisitor& visit);
 
  private:
-  using Strengths = Eigen::Array<float, 1, 3>;
+  using Strengths = Eigen::Array<float, 1, 4>;
 
   static Strengths strengths_of(const Appearance& seen);
+  void start(const Region& region, const Pose& pose);
   float rival_look(const Thumbnail& seen) const;
 
   IdentitySettings settings_;
@@ -116,11 +120,14 @@ class Identity {
   Rivals rivals_;
   Appearance usual_;
   Thumbnail first_ = Thumbnail::Zero(), last_ = first_;
+  // The latest only waits its turn, since an occluder may already cover some of it.
+  LocalFeatures first_features_, earlier_features_, latest_features_;
+  float features_age_ = 0;
   // Each rival's pattern when it was last seen beside the target, at unit length.
   Eigen::Matrix<float, Rivals::kSlots, Thumbnail::SizeAtCompileTime, Eigen::RowMajor> rival_looks_;
   // The strongest of the other things that were seen: a while ago, lately, and just now. Only the
   // first is evidence, since the later ones may hold the target itself, on its return.
-  Eigen::Array<float, 3, 3, Eigen::RowMajor> clutter_;
+  Eigen::Array<float, 3, 4, Eigen::RowMajor> clutter_;
   float clutter_age_ = 0;
   float learned_ = 0, stirring_ = 0.5f, usual_stirring_ = 0.5f, deformation_ = 0, upheaval_ = 0;
 };

@@ -80,6 +80,24 @@ std::vector<Candidate> Observer::look(const Pose& pose, Look look) const {
                pose, look);
 }
 
+float Observer::recalled_odds(const Candidate& candidate) const {
+  Proposal proposal = candidate.sighting.proposal;
+  proposal.response = proposal.recalled_response, proposal.likeness = proposal.recalled_likeness;
+  const auto margin =
+      parts_.verifier ? std::optional(candidate.sighting.appearance[kMargin]) : std::nullopt;
+  return evidence_and_odds(parts_.identity.sight(*candidate.observation->region, proposal.pose,
+                                                 Look::kCentre, proposal, margin))
+      .second;
+}
+
+std::pair<Row<float>, float> Observer::evidence_and_odds(const Sighting& seen) const {
+  const Row<float> evidence =
+      parts_.identity.evidence(expectation_, *motion_, seen, region_->frame_size());
+  const float odds =
+      parts_.identity.guarded(parts_.network.apply(evidence)(0, 0), expectation_, seen);
+  return {evidence, std::isfinite(odds) ? odds : -1e3f};
+}
+
 std::vector<Candidate> Observer::weigh(std::shared_ptr<const Region> region, const Pose& pose,
                                        Look look) const {
   const auto observation = std::make_shared<Observation>();
@@ -97,12 +115,8 @@ std::vector<Candidate> Observer::weigh(std::shared_ptr<const Region> region, con
     const auto margin =
         parts_.verifier ? std::optional(observation->verdict.margins[i]) : std::nullopt;
     const Sighting seen = parts_.identity.sight(*region, pose, look, proposals[i], margin);
-    const Row<float> evidence =
-        parts_.identity.evidence(expectation_, *motion_, seen, region->frame_size());
-    const float odds =
-        parts_.identity.guarded(parts_.network.apply(evidence)(0, 0), expectation_, seen);
-    candidates.push_back(
-        {seen, evidence, std::isfinite(odds) ? odds : -1e3f, observation, Index(i)});
+    const auto [evidence, odds] = evidence_and_odds(seen);
+    candidates.push_back({seen, evidence, odds, observation, Index(i)});
   }
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const Candidate& a, const Candidate& b) { return a.odds > b.odds; });

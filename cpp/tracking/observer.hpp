@@ -52,11 +52,16 @@ class Observer {
   std::vector<Candidate> near() const { return weigh(region_, expectation_.pose, Look::kNear); }
   std::vector<Candidate> look(const Pose& pose, Look look) const;
 
+  // For an observer from recalling(): its odds for a candidate that the present models found.
+  float recalled_odds(const Candidate& candidate) const;
+
  private:
   Observer(const Observer& other, const Parts& parts, const Expectation& expectation);
 
   std::vector<Candidate> weigh(std::shared_ptr<const Region> region, const Pose& pose,
                                Look look) const;
+
+  std::pair<Row<float>, float> evidence_and_odds(const Sighting& seen) const;
 
   Frame frame_;
   Parts parts_;

@@ -35,6 +35,18 @@ def test_twins_that_cross_keep_their_courses(seed, apart):
     assert right(results, truth[1:]) > 0.9
 
 
+@pytest.mark.parametrize("step", [(-2, 0), (0, 2), (1.4, 1.4)])
+@pytest.mark.parametrize("underneath", [True, False])
+def test_a_target_that_passes_right_through_its_twin_comes_out_as_itself(seed, step, underneath):
+    scene = Scene(seed, noise=1)
+    truth, twins = (
+        drifting(71, (145 - 35 * x, 105 - 35 * y, 26, 26), (x, y)) for x, y in ((2, 0), step)
+    )
+    layers = (twins, truth) if underneath else (truth, twins)
+    results = follow(lassotrack.create(), map(with_twin, [scene] * 71, *layers), truth[0])
+    assert right(results[-10:], truth[-10:]) == 1
+
+
 @pytest.mark.parametrize("twin_step", [0, 1.5])
 def test_a_twin_in_view_is_not_taken_for_a_target_under_a_cover(seed, twin_step):
     scene = Scene(seed, (400, 270), noise=1)

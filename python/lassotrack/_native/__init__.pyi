@@ -46,6 +46,7 @@ __all__: list[str] = [
     "lasso",
     "lbp",
     "learn_online",
+    "match_portraits",
     "mjdl_descend",
     "mjdl_regress",
     "normalise_rows",
@@ -487,6 +488,7 @@ class Observer:
     ) -> None: ...
     def look(self, pose: Pose, look: Look) -> list[Candidate]: ...
     def near(self) -> list[Candidate]: ...
+    def recalled_odds(self, candidate: Candidate) -> float: ...
     def recalling(
         self, identity: typing.Any, pose: Pose, lost_for: typing.SupportsInt | typing.SupportsIndex
     ) -> Observer: ...
@@ -679,6 +681,13 @@ def learn_online(
     batch_size: typing.SupportsInt | typing.SupportsIndex,
     threads: typing.SupportsInt | typing.SupportsIndex,
 ) -> None: ...
+def match_portraits(
+    model: numpy.typing.NDArray[numpy.float32], other: numpy.typing.NDArray[numpy.float32]
+) -> tuple[float, float]:
+    """
+    The diversity and the divergence of cpp/tracking/local_features.hpp.
+    """
+
 @typing.overload
 def mjdl_descend(
     tasks: collections.abc.Sequence[

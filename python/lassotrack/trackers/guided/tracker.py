@@ -11,6 +11,7 @@ from lassotrack.base.frames import Frame
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.base import Result, Tracker
 from lassotrack.trackers.guided.confidence import Belief, fit_evidence, frame_evidence
+from lassotrack.trackers.guided.crossing import Crossing
 from lassotrack.trackers.guided.fitted import Fitted, shipped
 from lassotrack.trackers.guided.memory import Memory
 from lassotrack.trackers.guided.models import Models
@@ -18,6 +19,7 @@ from lassotrack.trackers.guided.options import GuidedOptions
 from lassotrack.trackers.guided.presence import Decision, Presence, State
 from lassotrack.trackers.guided.search import Search, centred, searched
 from lassotrack.trackers.guided.tuning import TUNING
+from lassotrack.trackers.momentum import Momentum
 from lassotrack.trackers.storage.tree import rebuild
 from lassotrack.trackers.track import Track
 
@@ -32,6 +34,7 @@ class Policy:
     inset: Pose
     memory: Memory
     presence: Presence = field(default_factory=Presence)
+    crossing: Crossing = field(default_factory=Crossing)
     belief: Belief = field(default_factory=Belief)
     #: From the last frame on which the box was fitted: the match of the target's pattern, whether
     #: its size changed quickly, and what the confidence takes from the edges.
@@ -49,7 +52,7 @@ class GuidedState:
 class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     method = "guided"
     Options = GuidedOptions
-    REVISION = 2
+    REVISION = 3
 
     @cached_property
     def fitted(self) -> Fitted:
@@ -66,15 +69,20 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         observer = self._predict(state, track, frame)
         candidates = self._detect(state, observer, frame)
         decision = self._decide(policy, observer, candidates)
+        if swapped := policy.crossing.advance(observer, decision.best, candidates):
+            decision = Decision(State.HELD, swapped, jump=True)
+            memory.settle(swapped.pose)
         recall = memory.observer(observer, models)
         recalled = self._reconsider(state, recall, frame, decision, candidates) if recall else None
-        jump = _reported_jump(policy.presence, observer, decision, recalled)
+        jump = _reported_jump(policy.presence, observer, decision, recalled or swapped)
         if recall and recalled:
             observer, candidates, decision = recall, [], Decision(State.HELD, recalled, jump=True)
+        if self.options.memory:
+            memory.weigh(recall, decision)
+        if recalled:
             memory.go_back(models, policy.presence)
 
-        held = decision.state is State.HELD
-        if held:
+        if decision.state is State.HELD:
             pose = decision.best.pose
             others = [other for other in candidates if pose.apart(other.pose)]
             self._hold(state, track, observer, decision, others)
@@ -82,21 +90,14 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             others = candidates
             self._coast(state, track, observer, decision.best)
         policy.presence.enter(decision)
-        sure = memory.is_sure(decision, others)
-        models.identity.see_others(others, beside_target=sure)
-        if sure and self.options.memory:
-            memory.renew(models, policy.pose, decision)
-        elif self.options.memory:
-            memory.doubt(models, recall or observer, held)
+        if swapped:  # the course so far was the lookalike's
+            models.identity.move(policy.pose)
+            track.momentum = Momentum()
+        sure = bool(swapped) or memory.is_sure(decision, others)
+        self._remember(state, recall or observer, decision, others, sure)
 
         track.pose = models.outline.enclosed(policy.pose + policy.inset)
-        evidence = frame_evidence(decision, others, policy.fit, memory)
-        confidence = min(self._believe(policy, evidence), 1 if held else TUNING.lost_confidence)
-        if memory.missed_for > TUNING.long_loss:
-            confidence = min(confidence, TUNING.returned_confidence)
-        likely = held and decision.best.odds > TUNING.renew_odds
-        if likely and decision.best.first_look > TUNING.plain_look:
-            confidence = max(confidence, TUNING.plain_confidence)
+        confidence = self._confidence(policy, decision, others)
         return Result.at(track.pose, confidence, visible=confidence >= 0.5, jump=jump)
 
     def _predict(self, state: GuidedState, track: Track, frame: Frame) -> Observer:
@@ -145,9 +146,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         candidates: list[Candidate],
     ) -> Candidate | None:
         search = Search(recall, state.models.earlier, frame, self.options.colour)
-        return state.policy.memory.recall(
-            recall, search if self.options.search_windows else None, decision, candidates
-        )
+        return state.policy.memory.recall(search, self.options.search_windows, decision, candidates)
 
     def _hold(
         self,
@@ -213,6 +212,32 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         state.models.camera.advance(observer.motion)
         track.momentum.fade()
 
+    def _remember(
+        self,
+        state: GuidedState,
+        observer: Observer,
+        decision: Decision[Candidate],
+        others: list[Candidate],
+        sure: bool,
+    ) -> None:
+        """Only a frame that is `sure` says what the target is, and so what is not."""
+        models, policy = state.models, state.policy
+        models.identity.see_others(others, beside_target=sure)
+        if sure and self.options.memory:
+            policy.memory.renew(models, policy.pose, decision)
+        elif self.options.memory:
+            policy.memory.doubt(models, observer, decision.state is State.HELD)
+
+    def _confidence(
+        self, policy: Policy, decision: Decision[Candidate], others: list[Candidate]
+    ) -> float:
+        evidence = frame_evidence(decision, others, policy.fit, policy.memory, policy.crossing)
+        confidence, best = self._believe(policy, evidence), decision.best
+        if decision.state is State.LOST:
+            return min(confidence, TUNING.lost_confidence)
+        plain = best.odds > TUNING.renew_odds and best.first_look > TUNING.plain_look
+        return max(confidence, TUNING.plain_confidence) if plain else confidence
+
     def _believe(self, policy: Policy, evidence: list[float]) -> float:
         return policy.belief.advance(self.fitted.confidence, evidence)
 
@@ -240,6 +265,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         models.identity.see_others(mistaken, beside_target=True)
         models.place(seen.region, pose, policy.inset, given.box, far)
         policy.pose, policy.presence, policy.belief = pose, Presence(), Belief()
+        policy.crossing = Crossing()
         policy.memory.settle(pose)
 
     def _resume(self, state: GuidedState, track: Track) -> None:
@@ -250,7 +276,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         )
         shown = models.outline.enclosed(turned + policy.inset)
         policy.pose = policy.memory.pose = turned + Pose(wanted.x - shown.x, wanted.y - shown.y)
-        policy.presence = Presence(track.lost_for)
+        policy.presence, policy.crossing = Presence(track.lost_for), Crossing()
         models.identity.move(policy.pose)
         models.earlier_identity = models.identity.copy()
         models.camera.forget()
@@ -279,13 +305,14 @@ def _reported_jump(
     presence: Presence,
     observer: Observer,
     decision: Decision[Candidate],
-    recalled: Candidate | None,
+    instead: Candidate | None,
 ) -> float:
-    """By how many pixels the box leaves its track in this frame, or 0 if that is only a step."""
-    if not recalled and decision.state is State.LOST:
+    """By how many pixels the box leaves its track in this frame, or 0 if that is only a step.
+    `instead` is another thing that takes the track over."""
+    if not instead and decision.state is State.LOST:
         return 0.0
     held = presence.state is State.HELD
     origin = observer.expected if held else observer.last_seen
-    leap = origin.distance((recalled or decision.best).pose)
-    least = TUNING.reported_jump if held and not recalled else TUNING.jump
+    leap = origin.distance((instead or decision.best).pose)
+    least = TUNING.reported_jump if held and not instead else TUNING.jump
     return leap * origin.size if leap > least else 0.0

@@ -101,6 +101,7 @@ class Tuning:
     velocity_rate: float = 0.2  # slow, so that a crossing does not bend the course
     coasting: float = 0.985  # the share of its velocity that an unseen thing keeps each frame
     habit_rate: float = 0.15  # of the usual appearance, from which a sudden fall stands out
+    features_lag: int = 8  # frames, at least; the latest local features may be an occluder's
     least_resemblance: float = 0.25  # less, and a thing could never be taken for the target
     followed_resemblance: float = 0.6  # more, and a rival outside the window is looked up again
     rival_reach: float = 0.5  # sizes within which a thing is that rival
@@ -133,7 +134,6 @@ class Tuning:
         0.85  # correlation with the first frame, from which a likely track is visible
     )
     plain_confidence: float = 0.62  # at least, then; among twins it may still not be sure
-    returned_confidence: float = 0.65  # at most, while the doubt after a long loss lasts
     lost_confidence: float = 0.49  # at most, so that a lost target is not visible
 
     # The search.
@@ -159,8 +159,27 @@ class Tuning:
     recalled_lead: float = 0.1  # of response, by which they must like it more than what is followed
     recall_response: float = 0.4  # the least with which they may take over,
     recall_odds: float = -0.7  # the least odds,
-    recall_lead: float = 0.5  # and the odds by which they must beat what is followed
+    recall_lead: float = 0.8  # and the odds by which they must beat what is followed
     ousting_response: float = 0.58  # with less, what is followed is more often right than they are
+    ousting_reach: float = 1.5  # sizes; further off, a lookalike is likelier than the target,
+    foreign_response: float = 0.3  # unless their response to what is followed is under this
+    # After a long loss, what is followed has no better claim than anything else.
+    returned_windows: int = 2  # so they go on searching, in this many windows a frame at most,
+    returned_odds: float = -2  # and need only these odds, beside that lead over its mean
+    remembered_odds: int = 100  # frames, over which that mean is taken at most
+
+    # A crossing with a lookalike. Few real things are alike enough to be swapped by mistake.
+    alike_response: float = 0.3  # the least of one, as the window's taper weakens it,
+    alike_likeness: float = 0.7  # and the least likeness
+    offset_rate: float = 0.3  # of the change of its offset from the target
+    overlapping: float = 0.5  # sizes; nearer, the two peaks bend each other
+    parted: float = 0.7  # sizes; and from here each can be judged alone
+    shortest_crossing: int = 4  # frames; in fewer, the course has had no time to bend
+    longest_crossing: int = 70  # frames; by then the offset's change says little
+    least_progress: float = 0.45  # the share of the way apart that they should have come by then
+    swapped_agreement: float = -0.7  # the cosine, at most, between that way and the one seen
+    twin_response: float = 0.75  # the least with which the other is taken for the target,
+    twin_likeness: float = 0.85  # and the least likeness
 
     # Corrections.
     recognised: float = 0.5  # a response at which the box is learned as any frame is

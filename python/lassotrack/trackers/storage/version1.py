@@ -35,7 +35,7 @@ def upgraded(old: Tree) -> Tree:
         "lost_for": state["presence"]["lost_for"] if "presence" in state else 0,
     }
     learned = {"guided": _guided, "fisher": _fisher}.get(old["method"], _mjdl)(state)
-    revision = 2 if old["method"] == "guided" else 1
+    revision = 3 if old["method"] == "guided" else 1
     return new | {"track": track, "cache": {"revision": revision, "state": learned}}
 
 
@@ -44,7 +44,7 @@ def _later_options(method: str, options: Tree) -> Tree:
     if method == "guided":
         return {}
     features = {"later_weight": 1.0, "falloff": 0.0, "channel_centring": 0.0}
-    search = {"partitioned": False, "motion_prior": 0.0}
+    search = {"partitioned": False, "motion_prior": 0.0, "leap_prior": 0.0}
     if method == "fisher":
         return features | search | {"samples": options["atoms"]}
     return features | search | {"joint": False, "first_share": 0.0}
