@@ -127,8 +127,8 @@ class Tuning:
     jump: float = 0.7  # sizes from the expected place
     short_loss: int = 3  # frames; a jump within so few shows how fast the target now moves
     reported_jump: float = 1.2  # sizes; a smaller jump of a held target is a quick step
-    sure_odds: float = 3.4  # from here the models learn at their full rates
-    least_trust: float = 0.2  # the share of those rates that is left at 2.4 odds less
+    sure_odds: float = 2.6  # from here the models learn at their full rates
+    least_trust: float = 0.3  # the share of those rates that is left at 2.1 odds less
     learn_odds: float = 0  # the dictionaries remember long, so they learn only what is likely
     plain_look: float = (
         0.85  # correlation with the first frame, from which a likely track is visible
