@@ -11,6 +11,8 @@ namespace {
 constexpr double kLeastJointLam = 1e-10;
 // A step may bring in this many atoms, or half as many as the support has.
 constexpr Index kJoiners = 8;
+// Far more than any real problem takes. Over a matrix that is no Gram matrix, f may fall for ever.
+constexpr Index kMostSteps = 500;
 // Subproblems up to this width are kept for the next signal.
 constexpr Index kWidestKept = 128;
 
@@ -47,7 +49,7 @@ void JointSolver::minimise(double tolerance) {
   double objective = evaluate();
   double least_breach = std::numeric_limits<double>::infinity();
   // Steps too small for the objective to judge are taken on trust, while they lower the breach.
-  for (int unjudged = 0; unjudged < 8;) {
+  for (Index unjudged = 0, steps = 0; unjudged < 8 && steps < kMostSteps + atoms_; ++steps) {
     const double breach = measure();
     if (!(breach > tolerance)) return;
     if (breach < 0.9 * least_breach) least_breach = breach, unjudged = 0;

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lassotrack import _native
 from native_calls import ENTRY_POINTS, Repeats, valid_calls
 
 REALS = [0.0, -1.0, 1e-300, 1e-42, 1e-20, 1e6, 1e18, 3e38, 1e150, -1e308, np.inf, -np.inf, np.nan]
@@ -108,3 +109,11 @@ def test_a_damaged_call_is_refused_or_answered_the_same_each_time(name, seed, fa
         assert isinstance(second, str)
     else:
         np.testing.assert_equal(first, second)
+
+
+def test_the_joint_solver_ends_on_a_gram_matrix_of_repeated_rows():
+    """These draws give one over which its objective never stops falling."""
+    random = np.random.default_rng(264085)
+    evidence, *others = valid_calls(random)["joint_decision"]
+    random.integers(1 + len(others))
+    assert _native.joint_decision(damaged(random, evidence), 0.05, True, 0.5, 1).shape == (4, 2, 17)
