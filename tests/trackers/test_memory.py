@@ -13,7 +13,7 @@ HERE, THERE = Pose.of_box((0, 0, 20, 20)), Pose.of_box((100, 0, 20, 20))
 
 def candidate(pose, odds, response=0.3):
     return SimpleNamespace(
-        pose=pose, odds=odds, response=response, recalled_response=0.3, is_near=True, offset=0
+        pose=pose, odds=odds, response=response, recalled_response=0.2, is_near=True, offset=0
     )
 
 

@@ -50,12 +50,15 @@ class Crossing:
         if abs(expected) < TUNING.least_progress * abs(seen):
             return None
         agreement = (seen * expected.conjugate()).real / abs(seen * expected)
+        swapped = None
+        if agreement < TUNING.swapped_agreement and self.unseen >= TUNING.shortest_crossing:
+            swapped = observer.look(followed.pose.at(other.pose.x, other.pose.y), Look.CENTRE)[0]
+            if swapped.response < TUNING.twin_response or swapped.likeness < TUNING.twin_likeness:
+                if abs(seen) < 1:  # it may still be partly covered
+                    return None
+                swapped = None
         self.sightings, self.merged, self.ambiguity = 0, False, 1 - abs(agreement)
-        if agreement > TUNING.swapped_agreement or self.unseen < TUNING.shortest_crossing:
-            return None
-        look = observer.look(followed.pose.at(other.pose.x, other.pose.y), Look.CENTRE)[0]
-        twin = look.response > TUNING.twin_response and look.likeness > TUNING.twin_likeness
-        return look if twin else None
+        return swapped
 
     def _predict(self) -> complex:
         """The offset in the new frame."""

@@ -162,15 +162,15 @@ class Tuning:
     recall_lead: float = 0.8  # and the odds by which they must beat what is followed
     ousting_response: float = 0.58  # with less, what is followed is more often right than they are
     ousting_reach: float = 1.5  # sizes; further off, a lookalike is likelier than the target,
-    foreign_response: float = 0.3  # unless their response to what is followed is under this
+    foreign_response: float = 0.45  # unless their response to what is followed is under this
     # After a long loss, what is followed has no better claim than anything else.
     returned_windows: int = 2  # so they go on searching, in this many windows a frame at most,
     returned_odds: float = -2  # and need only these odds, beside that lead over its mean
     remembered_odds: int = 100  # frames, over which that mean is taken at most
 
     # A crossing with a lookalike. Few real things are alike enough to be swapped by mistake.
-    alike_response: float = 0.3  # the least of one, as the window's taper weakens it,
-    alike_likeness: float = 0.7  # and the least likeness
+    alike_response: float = 0.37  # the least of one, as the window's taper weakens it,
+    alike_likeness: float = 0.5  # and the least likeness
     offset_rate: float = 0.3  # of the change of its offset from the target
     overlapping: float = 0.5  # sizes; nearer, the two peaks bend each other
     parted: float = 0.7  # sizes; and from here each can be judged alone
