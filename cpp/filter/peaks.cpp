@@ -87,6 +87,7 @@ float value_near(MatrixIn<float> map, double x, double y) {
 
 std::vector<Peak> find_peaks(MatrixIn<float> map, Index count, double spacing) {
   const Index rows = map.rows(), columns = map.cols();
+  require(map.size() > 0, "an empty map has no peaks");
   Matrix<float> tallest = map;  // of each cell and those above and below it
   tallest.topRows(rows - 1) = tallest.topRows(rows - 1).cwiseMax(map.bottomRows(rows - 1));
   tallest.bottomRows(rows - 1) = tallest.bottomRows(rows - 1).cwiseMax(map.topRows(rows - 1));

@@ -132,3 +132,9 @@ class TestWindowCells:
         names = _native.window_cells(image, self.flat, 1)[..., 21:]
         assert names[0, 0].argmax() == hue
         assert names[-1, -1, hue] == pytest.approx(names[0, 0, hue], rel=0.05)
+
+
+@pytest.mark.parametrize("shape", [(0, 5), (5, 0)])
+def test_an_empty_map_is_refused(shape):
+    with pytest.raises(ValueError, match="empty map"):
+        _native.find_peaks(np.zeros(shape, np.float32), 1, 2.0)
