@@ -177,7 +177,7 @@ void Identity::hold(const Expectation& expected, const Motion& motion, const Reg
                     const Sighting& seen, const Pose& pose, float match, bool jump) {
   lose(expected);
   const float weight = jump ? 0 : std::clamp(seen.appearance[kResponse], 0.f, 1.f);
-  course_.pass_through(pose, float(expected.lost_for + 1),
+  course_.pass_through(pose, float(expected.lost_for) + 1,
                        weight * weight * settings_.rivals.velocity_rate);
   blend_in(usual_, seen.appearance, settings_.habit_rate);
   const float stirring = motion.stirring(pose);
