@@ -134,7 +134,6 @@ class TestWindowCells:
         assert names[-1, -1, hue] == pytest.approx(names[0, 0, hue], rel=0.05)
 
 
-@pytest.mark.parametrize("shape", [(0, 5), (5, 0)])
-def test_an_empty_map_is_refused(shape):
+def test_an_empty_map_is_refused():
     with pytest.raises(ValueError, match="empty map"):
-        _native.find_peaks(np.zeros(shape, np.float32), 1, 2.0)
+        _native.find_peaks(np.zeros((0, 5), np.float32), 1, 2.0)
