@@ -63,6 +63,7 @@ def valid_calls(random):
         "Describer": [frame, poses, pose, patch_atoms, 4 * size(5), size(4), size(2), 0.4, threads],
         "blob_span": [pose],
         "match_portraits": [floats(3 * 24 * 24), floats(3 * 24 * 24)],
+        "signature_of": [floats(3 * 24 * 24)],
         "hog": [colour, cell, threads],
         "lbp": [colour[:, :1].copy(), cell, threads],
         "pixel_patches": [floats(size(20, 5), size(20, 5))],
@@ -131,6 +132,9 @@ def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
     _, (match,) = best.teach(others, models.verifier, 0, models.detector, trust, shapes)
     models.identity.hold(observer, best, pose, match, False)
     models.identity.see_others(others, True)
+    models.gallery.disown(best)
+    for _ in range(10):
+        models.gallery.learn(best, others, True)
     recalled = observer.recalling(models.earlier_identity, first, lost_for).recalled_odds(best)
     models.camera.advance(observer.motion)
     models.outline.fit(
@@ -158,6 +162,7 @@ def restore(frame, pose, which, values):
         models.shapes[0],
         models.camera,
         models.outline,
+        models.gallery,
         models.identity,
         models.verifier,
     )

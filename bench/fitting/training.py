@@ -19,13 +19,13 @@ from lassotrack.trackers.guided.confidence import MEMORY
 Weights = dict[str, Floats]
 
 # Places in the inputs, which cpp/tracking/{target_maps.hpp, outline.cpp, identity.cpp} lay out.
-_MAPS, _CUES, _GATE_INPUTS, _EVIDENCE, _FRAME_EVIDENCE = 20, 18, 7, 55, 76
+_MAPS, _CUES, _GATE_INPUTS, _EVIDENCE, _FRAME_EVIDENCE = 20, 18, 7, 60, 81
 _GRADIENTS = [4, 5]  # the maps that change places when a picture is transposed
 _MEAN_DEFORMATION = 8  # among the cues
 _RESPONSE, _LIKENESS, _MARGIN, _SURPRISE = 0, 2, 4, 26
 # The evidence that can only speak for a candidate, or against it. Few videos go wrong, and a
 # network that is free to weigh these either way learns their accidents.
-_FOR = [0, 1, 2, 3, 4, 5, 6, 8, 9, 11, 13, 14, 15, 16, 17, 18, 20, 21, 33, 50, 51, 52, 53]
+_FOR = [*range(7), 8, 9, 11, *range(13, 19), 20, 21, 33, *range(50, 54), *range(55, 60)]
 _AGAINST = [7, 10, 12, 19, 22, 26, 27, 28, 29, 32, 54]
 
 

@@ -175,12 +175,14 @@ void identity(State& state) {
                   0.05f,
                   8});
   known.place(region, kTarget, true);
+  Gallery gallery({0.4f, 0.04f, 8, 0.1f});
+  gallery.place(region, kTarget);
   Row<float> evidence;
   for (auto _ : state) {
     const Expectation expected =
         known.expect(motion, kTarget, 0, 1, 0, kTarget, region.frame_size());
-    const Sighting seen =
-        known.sight(region, kTarget, Look::kNear, {kTarget, 0, 0, 1, 1, 1, 1, 1, 1, 0}, 1.f);
+    const Sighting seen = known.sight(std::make_shared<Looks>(region, kTarget, gallery), kTarget,
+                                      Look::kNear, {kTarget, 0, 0, 1, 1, 1, 1, 1, 1, 0}, 1.f);
     evidence = known.evidence(expected, motion, seen, region.frame_size());
   }
   report(state, {"the target is like itself", std::abs(evidence[kContinuity] - 1), 1e-5});
@@ -194,6 +196,17 @@ void local_features(State& state) {
   report(state, {"a thing matches itself", 1 - match.diversity + match.divergence, 1e-2});
 }
 
+void gallery(State& state) {
+  const Region region = region_of(panned(0, 0));
+  const Portrait portrait = portrait_of(region, kTarget);
+  Gallery known({0.4f, 1e-4f, 8, 0.1f});
+  known.place(region, kTarget);
+  float score = 0;
+  for (auto _ : state)
+    benchmark::DoNotOptimize(score = known.recognise(signature_of(portrait))->score);
+  report(state, {"a sample scores its label", std::abs(score - 1), 1e-2});
+}
+
 BENCHMARK(read_region)->Name("region");
 BENCHMARK(detect_and_learn)->Name("translation filter, detect and learn");
 BENCHMARK(colour_model)->Name("colour model, learn and apply");
@@ -204,6 +217,7 @@ BENCHMARK(camera_motion)->Name("camera motion");
 BENCHMARK(target_maps)->Name("target maps, observe and learn");
 BENCHMARK(edge_network)->Name("edge network");
 BENCHMARK(local_features)->Name("local features, describe and match");
+BENCHMARK(gallery)->Name("gallery, describe and score");
 BENCHMARK(identity)->Name("identity evidence");
 
 }  // namespace

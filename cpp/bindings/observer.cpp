@@ -26,6 +26,14 @@ Identity make_identity(const py::object& options, const py::object& tuning) {
                    .features_lag = tuned("features_lag")});
 }
 
+Gallery make_gallery(const py::object& tuning) {
+  const auto tuned = settings_of(tuning);
+  return Gallery({.width = tuned("kernel_width"),
+                  .penalty = tuned("gallery_penalty"),
+                  .lag = tuned("gallery_lag"),
+                  .least_error = tuned("least_error")});
+}
+
 // Keeps alive what the observer refers to.
 struct OwningObserver : Observer {
   py::tuple owners;
@@ -39,13 +47,14 @@ std::unique_ptr<OwningObserver> make_observer(const py::array& image, Levels lev
                                               const Pose& first, Index lost_for, float shake,
                                               int threads) {
   const Frame frame = frame_in(image, levels);
-  const py::tuple owners = py::make_tuple(
-      models.attr("detector"), models.attr("earlier"), models.attr("verifier"),
-      models.attr("camera"), models.attr("outline"), models.attr("identity"), network, image);
+  const py::tuple owners =
+      py::make_tuple(models.attr("detector"), models.attr("earlier"), models.attr("verifier"),
+                     models.attr("camera"), models.attr("outline"), models.attr("gallery"),
+                     models.attr("identity"), network, image);
   const Parts parts{owners[0].cast<Detector&>(), owners[1].cast<Detector&>(),
                     owners[2].cast<Verifier*>(), owners[3].cast<CameraMotion&>(),
-                    owners[4].cast<Outline&>(),  owners[5].cast<Identity&>(),
-                    network.cast<Perceptron&>()};
+                    owners[4].cast<Outline&>(),  owners[5].cast<Gallery&>(),
+                    owners[6].cast<Identity&>(), network.cast<Perceptron&>()};
   auto [observer, nearby] = released([&] {
     Observer made(frame, parts, expected, last, first, lost_for, shake, threads);
     return std::pair(made, made.near());
@@ -146,6 +155,15 @@ void bind_observer(py::module_& module) {
           "look",
           [](const OwningObserver& o, const Pose& pose, Look look) { return o.look(pose, look); },
           "pose"_a, "look"_a, WithoutGil());
+  bind_part<Gallery>(module, "Gallery", "cpp/tracking/gallery.hpp")
+      .def(py::init(&make_gallery), "tuning"_a)
+      .def("place", &Gallery::place, "region"_a, "pose"_a)
+      .def("learn", teach_gallery, "best"_a, "others"_a, "sure"_a)
+      .def(
+          "disown",
+          [](Gallery& gallery, const Candidate& c) { gallery.disown(c.sighting.looks->signature); },
+          "mistaken"_a)
+      .def("retract", &Gallery::retract);
   bind_part<Identity>(module, "Identity", "cpp/tracking/identity.hpp")
       .def(py::init(&make_identity), "options"_a, "tuning"_a)
       .def_property_readonly("deformation", &Identity::deformation)

@@ -5,6 +5,7 @@
 #include "tracking/detector.hpp"
 #include "tracking/local_features.hpp"
 #include "tracking/shape_filter.hpp"
+#include "tracking/signature.hpp"
 #include "tracking/verifier.hpp"
 
 namespace lassotrack {
@@ -102,14 +103,17 @@ void bind_detector(py::module_& module) {
       .def("insist", &Detector::insist, "region"_a, "pose"_a, "rate"_a, WithoutGil());
 }
 
+Portrait portrait_in(const Array<float>& portrait) {
+  const auto values = row_in(portrait);
+  require_shape("a portrait", values, 1, Portrait::SizeAtCompileTime);
+  require((values.array() >= 0 && values.array() <= 1).all(),
+          "a portrait's values must be from 0 to 1");
+  return values.array();
+}
+
 std::pair<float, float> match_portraits(const Array<float>& model, const Array<float>& other) {
-  const auto features_of = [](const Array<float>& portrait) {
-    const auto values = row_in(portrait);
-    require_shape("a portrait", values, 1, Portrait::SizeAtCompileTime);
-    require((values.array().abs() <= 2).all(), "a portrait's values must be from 0 to 1");
-    return LocalFeatures(values.array());
-  };
-  const LocalMatch match = features_of(model).match(features_of(other));
+  const LocalMatch match =
+      LocalFeatures(portrait_in(model)).match(LocalFeatures(portrait_in(other)));
   return {match.diversity, match.divergence};
 }
 
@@ -123,6 +127,12 @@ void bind_tracking(py::module_& module) {
       "target"_a, "The side of the largest square that one search for blobs reads closely enough.");
   module.def("match_portraits", match_portraits, "model"_a, "other"_a,
              "The diversity and the divergence of cpp/tracking/local_features.hpp.");
+  module.def(
+      "signature_of",
+      [](const Array<float>& portrait) {
+        return array_of(Matrix<float>(signature_of(portrait_in(portrait))));
+      },
+      "portrait"_a, "cpp/tracking/signature.hpp");
   py::class_<ShapeReading>(module, "ShapeReading")
       .def_property_readonly("change", [](const ShapeReading& reading) { return reading.change; })
       .def_readonly("match", &ShapeReading::match);

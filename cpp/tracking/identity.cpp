@@ -44,16 +44,23 @@ Thumbnail thumbnail_of(const Portrait& portrait) {
 
 }  // namespace
 
+Looks::Looks(const Region& region, const Pose& pose, const Gallery& gallery)
+    : portrait(portrait_of(region, pose)),
+      thumbnail(thumbnail_of(portrait)),
+      features(portrait),
+      signature(signature_of(portrait)),
+      recognition(gallery.recognise(signature)) {}
+
 Identity::Identity(const IdentitySettings& settings)
     : settings_(settings), rivals_(settings.rivals) {
-  usual_ << 1, 1, 1, 1, 0.7f, 0.4f, 0.85f, 0.45f, 0.85f, 1.2f, 0.4f, 1.2f, 0.4f;
+  usual_ << 1, 1, 1, 1, 0.7f, 0.4f, 0.85f, 0.45f, 0.85f, 1.2f, 0.4f, 1.2f, 0.4f, 0.85f, 0.85f;
   rival_looks_.setZero(), clutter_.setConstant(0.2f);
 }
 
 Identity::Strengths Identity::strengths_of(const Appearance& seen) {
   return {seen[kResponse], resemblance(seen),
           std::max(seen[kContinuity], seen[kFirstLook]) * std::min(seen[kLikeness], 1.f),
-          std::max(seen[kDiversity], seen[kFirstDiversity])};
+          std::max(seen[kDiversity], seen[kFirstDiversity]), seen[kScore]};
 }
 
 // The best correlation with a rival's pattern, and at least one that chance would give.
@@ -85,29 +92,29 @@ Expectation Identity::expect(const Motion& motion, const Pose& pose, Index lost_
   return expected;
 }
 
-Sighting Identity::sight(const Region& region, const Pose& centre, Look look,
+Sighting Identity::sight(std::shared_ptr<const Looks> looks, const Pose& centre, Look look,
                          const Proposal& proposal, std::optional<float> margin) const {
-  const Portrait portrait = portrait_of(region, proposal.pose);
-  Sighting seen{
-      proposal, look, distance(centre, place_of(proposal.pose)), thumbnail_of(portrait), {}};
+  Sighting seen{proposal, look, distance(centre, place_of(proposal.pose)), looks, {}};
   const float response = std::min(proposal.response, 1.3f),
               typical = std::clamp(1.3f * response, 0.f, 1.f);
-  const auto [continuity, difference] =
-      learned_ ? compare(last_, seen.thumbnail) : std::pair(0.85f * typical, 1 - 0.55f * typical);
-  const LocalFeatures features(portrait);
+  const auto [continuity, difference] = learned_ ? compare(last_, seen.looks->thumbnail)
+                                                 : std::pair(0.85f * typical, 1 - 0.55f * typical);
   const auto match = [&](const LocalFeatures& model) {
-    return learned_ ? model.match(features)
+    return learned_ ? model.match(looks->features)
                     : LocalMatch{0.2f + 0.4f * typical, 1.2f - 0.8f * typical};
   };
   const LocalMatch earlier = match(earlier_features_), first = match(first_features_);
   const auto likeness = [&](float value) {
     return settings_.colour ? std::min(value, 1.2f) : typical;
   };
+  const Recognition known =
+      looks->recognition.value_or(Recognition{0.85f * typical, 0.85f * typical});
   seen.appearance << response, std::min(proposal.recalled_response, 1.3f),
       likeness(proposal.likeness), likeness(proposal.recalled_likeness),
       margin.value_or(1.7f * response - 0.85f), settings_.colour ? proposal.core : 0.4f * typical,
-      continuity, difference, learned_ ? compare(first_, seen.thumbnail).first : continuity,
-      2 * earlier.diversity, earlier.divergence, 2 * first.diversity, first.divergence;
+      continuity, difference, learned_ ? compare(first_, seen.looks->thumbnail).first : continuity,
+      2 * earlier.diversity, earlier.divergence, 2 * first.diversity, first.divergence, known.score,
+      known.strict_score;
   return seen;
 }
 
@@ -126,8 +133,9 @@ Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
     return std::min(share_in_frame(at, frame_size) / expected.first_share, 1.f);
   };
   const auto log1p = [](float value) { return std::log1p(std::abs(value)); };
+  const Strengths lead = strengths_of(seen.appearance) - clutter_.row(0);
   Row<float> values(kEvidence);
-  values << seen.appearance.matrix(), change[kResponse], change[kRecalledResponse],
+  values << seen.appearance.head<kScore>().matrix(), change[kResponse], change[kRecalledResponse],
       change[kLikeness], change[kMargin], 2 * change[kCore], 2 * change[kContinuity],
       2 * change[kDifference], change[kFirstLook], change[kDiversity] + change[kFirstDiversity],
       change[kDivergence] + change[kFirstDivergence],
@@ -147,8 +155,9 @@ Row<float> Identity::evidence(const Expectation& expected, const Motion& motion,
       float(std::clamp(expected.pose.log_size, 2.0, 5.0) - 3.5) / 2,
       2 * expected.rivals.claim(expected.pose),
       // How it compares with the other things that have been seen.
-      2 * (strengths_of(seen.appearance) - clutter_.row(0)).matrix(),
-      2 * (rival_look(seen.thumbnail) - seen.appearance[kContinuity]);
+      2 * lead.head<4>().matrix(),
+      2 * (rival_look(seen.looks->thumbnail) - seen.appearance[kContinuity]), 3 * lead[4],
+      (3 * seen.appearance.tail<2>() - 1.5f).matrix(), 3 * change.tail<2>().matrix();
   return values = values.cwiseMax(-8).cwiseMin(8);
 }
 
@@ -190,7 +199,7 @@ void Identity::hold(const Expectation& expected, const Motion& motion, const Reg
            0.5);
   if (deformation_ < 1e-6f) deformation_ = 0;
   if (!learned_) start(region, seen.proposal.pose);
-  last_ = seen.thumbnail;
+  last_ = seen.looks->thumbnail;
   if (++features_age_ < settings_.features_lag) return;
   earlier_features_ = latest_features_, features_age_ = 0;
   latest_features_ = LocalFeatures(portrait_of(region, pose));
@@ -205,7 +214,7 @@ void Identity::lose(const Expectation& expected) {
 
 void Identity::see_other(const Sighting& seen, bool beside_target) {
   const auto slot = rivals_.see(seen.proposal.pose, resemblance(seen.appearance), beside_target);
-  if (slot && beside_target) rival_looks_.row(*slot) = unit_pattern(seen.thumbnail);
+  if (slot && beside_target) rival_looks_.row(*slot) = unit_pattern(seen.looks->thumbnail);
   const Index row = beside_target ? 0 : 2;
   clutter_.row(row) = clutter_.row(row).max(strengths_of(seen.appearance));
 }

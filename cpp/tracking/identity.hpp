@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "tracking/detector.hpp"
-#include "tracking/local_features.hpp"
+#include "tracking/gallery.hpp"
 #include "tracking/rivals.hpp"
 
 namespace lassotrack {
@@ -27,6 +27,8 @@ enum AppearanceKind {
   kDivergence,  // and the next two with those of the first frame
   kFirstDiversity,
   kFirstDivergence,
+  kScore,  // the gallery's two
+  kStrictScore,
   kAppearanceKinds,
 };
 
@@ -48,12 +50,23 @@ struct Expectation {
   float youth, shake, first_share;
 };
 
+// What is read from a thing's box, and what the gallery makes of that.
+struct Looks {
+  Looks(const Region& region, const Pose& pose, const Gallery& gallery);
+
+  Portrait portrait;
+  Thumbnail thumbnail;
+  LocalFeatures features;
+  Signature signature;
+  std::optional<Recognition> recognition;
+};
+
 // One thing that was seen in a frame.
 struct Sighting {
   Proposal proposal;
   Look look;
   float offset;  // from the middle of its window, in target sizes
-  Thumbnail thumbnail;
+  std::shared_ptr<const Looks> looks;
   Appearance appearance;
 };
 
@@ -67,7 +80,7 @@ struct IdentitySettings {
 
 class Identity {
  public:
-  static constexpr Index kEvidence = 55;
+  static constexpr Index kEvidence = 60;
 
   explicit Identity(const IdentitySettings& settings);
 
@@ -80,8 +93,8 @@ class Identity {
                      float shake, const Pose& first, const Point& frame_size) const;
 
   // A part that is switched off, or has yet to learn, is given its typical value at this response.
-  Sighting sight(const Region& region, const Pose& centre, Look look, const Proposal& proposal,
-                 std::optional<float> margin) const;
+  Sighting sight(std::shared_ptr<const Looks> looks, const Pose& centre, Look look,
+                 const Proposal& proposal, std::optional<float> margin) const;
 
   Row<float> evidence(const Expectation& expected, const Motion& motion, const Sighting& seen,
                       const Point& frame_size) const;
@@ -109,7 +122,7 @@ class Identity {
   void visit_state(const StateVisitor& visit);
 
  private:
-  using Strengths = Eigen::Array<float, 1, 4>;
+  using Strengths = Eigen::Array<float, 1, 5>;
 
   static Strengths strengths_of(const Appearance& seen);
   void start(const Region& region, const Pose& pose);
@@ -127,7 +140,7 @@ class Identity {
   Eigen::Matrix<float, Rivals::kSlots, Thumbnail::SizeAtCompileTime, Eigen::RowMajor> rival_looks_;
   // The strongest of the other things that were seen: a while ago, lately, and just now. Only the
   // first is evidence, since the later ones may hold the target itself, on its return.
-  Eigen::Array<float, 3, 4, Eigen::RowMajor> clutter_;
+  Eigen::Array<float, 3, 5, Eigen::RowMajor> clutter_;
   float clutter_age_ = 0;
   float learned_ = 0, stirring_ = 0.5f, usual_stirring_ = 0.5f, deformation_ = 0, upheaval_ = 0;
 };

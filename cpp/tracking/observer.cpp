@@ -35,6 +35,20 @@ std::pair<Pose, std::vector<double>> teach(const Candidate& target,
   return {change, matches};
 }
 
+void teach_gallery(Gallery& gallery, const Candidate& best,
+                   const std::vector<const Candidate*>& others, bool sure) {
+  const Looks& own = *best.sighting.looks;
+  if (sure && own.recognition) gallery.add_target(own.portrait, own.signature, *own.recognition);
+  if (sure && !own.recognition)
+    gallery.place(*best.observation->region, best.sighting.proposal.pose);
+  for (const Candidate* other : others) {
+    require(other, "a candidate cannot be None");
+    const Looks& looks = *other->sighting.looks;
+    if (looks.recognition) gallery.add_other(looks.signature, *looks.recognition, sure);
+  }
+  gallery.advance();
+}
+
 Observer::Observer(const Frame& frame, const Parts& parts, const Pose& expected, const Pose& last,
                    const Pose& first, Index lost_for, float shake, int threads)
     : frame_(frame),
@@ -65,10 +79,10 @@ Observer Observer::recalling(const Identity& identity, const Pose& pose, Index l
   const Point place =
       expected.course.reckoned.transpose().cast<double>().max(0).min(region_->frame_size());
   expected.pose = pose.at(place[0], place[1]);
-  return {
-      *this,
-      {earlier, earlier, parts_.verifier, parts_.camera, parts_.outline, identity, parts_.network},
-      expected};
+  return {*this,
+          {earlier, earlier, parts_.verifier, parts_.camera, parts_.outline, parts_.gallery,
+           identity, parts_.network},
+          expected};
 }
 
 std::vector<Candidate> Observer::look(const Pose& pose, Look look) const {
@@ -85,7 +99,7 @@ float Observer::recalled_odds(const Candidate& candidate) const {
   proposal.response = proposal.recalled_response, proposal.likeness = proposal.recalled_likeness;
   const auto margin =
       parts_.verifier ? std::optional(candidate.sighting.appearance[kMargin]) : std::nullopt;
-  return evidence_and_odds(parts_.identity.sight(*candidate.observation->region, proposal.pose,
+  return evidence_and_odds(parts_.identity.sight(candidate.sighting.looks, proposal.pose,
                                                  Look::kCentre, proposal, margin))
       .second;
 }
@@ -114,7 +128,9 @@ std::vector<Candidate> Observer::weigh(std::shared_ptr<const Region> region, con
   for (size_t i = 0; i < proposals.size(); ++i) {
     const auto margin =
         parts_.verifier ? std::optional(observation->verdict.margins[i]) : std::nullopt;
-    const Sighting seen = parts_.identity.sight(*region, pose, look, proposals[i], margin);
+    const Sighting seen =
+        parts_.identity.sight(std::make_shared<Looks>(*region, proposals[i].pose, parts_.gallery),
+                              pose, look, proposals[i], margin);
     const auto [evidence, odds] = evidence_and_odds(seen);
     candidates.push_back({seen, evidence, odds, observation, Index(i)});
   }

@@ -31,6 +31,7 @@ struct Parts {
   const Verifier* verifier;  // or none
   const CameraMotion& camera;
   const Outline& outline;
+  const Gallery& gallery;
   const Identity& identity;
   const Perceptron& network;
 };
@@ -89,6 +90,11 @@ std::pair<Pose, std::vector<double>> teach(const Candidate& target,
                                            Verifier* verifier, std::uint64_t seed,
                                            Detector& detector, double trust,
                                            const std::vector<ShapeTurn>& shapes);
+
+// Ends a frame for the gallery. If the frame is `sure`, `best` is the target and the others are
+// not.
+void teach_gallery(Gallery& gallery, const Candidate& best,
+                   const std::vector<const Candidate*>& others, bool sure);
 
 // All of the frame that the parts need for a target near `pose`.
 Region read_around(const Frame& frame, const Detector& detector, const Outline& outline,

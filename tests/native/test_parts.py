@@ -6,25 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from guided_parts import BOX, POSE, observe, started
 from lassotrack import _native
 from lassotrack._native import Look, Pose
 from lassotrack.base.frames import Frame
-from lassotrack.trackers.guided import GuidedOptions
-from lassotrack.trackers.guided.fitted import shipped
-from lassotrack.trackers.guided.models import Models
 from reference import networks
 from scenes import Scene, centred
-
-BOX = centred(160, 120, 44, 36)
-POSE = Pose.of_box(BOX)
-
-
-def started(frame, pose=POSE):
-    return Models.start(Frame(frame), pose, pose, GuidedOptions(), np.random.default_rng(0), 1)
-
-
-def observe(models, frame, pose=POSE):
-    return _native.Observer(frame, (0, 1), models, shipped().identity, pose, pose, POSE, 0, 0, 1)
 
 
 @given(st.integers(0, 99), st.integers(0, 2), st.integers(1, 7))

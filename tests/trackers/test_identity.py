@@ -98,3 +98,14 @@ def test_a_car_is_followed_round_a_tight_loop(seed):
     sides = np.abs([np.cos(angles), np.sin(angles)]).T @ [[64, 22], [22, 64]]
     truth = np.hstack([places - sides / 2, sides])
     assert right(follow(lassotrack.create(), frames, truth[0]), truth[1:]) > 0.9
+
+
+@pytest.mark.parametrize("degrees", [28, -28])
+def test_a_target_that_darts_round_is_followed(seed, degrees):
+    scene, truth = Scene(seed, noise=1), drifting(40, (100, 100, 48, 22))
+    scene.ground, scene.target = scene.ground / 2, scene.target * (0.3, 0.6, 1)
+    angles = degrees * np.clip(np.arange(40) - 20, 0, 5)
+    results = follow(lassotrack.create(), map(scene.draw, truth, angles), truth[0])
+    across, down = results[-1].corners[1] - results[-1].corners[0]
+    assert all(result.visible for result in results)
+    assert np.degrees(np.arctan2(down, across)) == pytest.approx(angles[-1], abs=12)

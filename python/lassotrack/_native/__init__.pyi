@@ -23,6 +23,7 @@ __all__: list[str] = [
     "EdgeNetwork",
     "Fit",
     "FrameFeatures",
+    "Gallery",
     "Identity",
     "Look",
     "Motion",
@@ -54,6 +55,7 @@ __all__: list[str] = [
     "pixel_patches",
     "read_around",
     "sample_patch",
+    "signature_of",
     "window_cells",
 ]
 
@@ -506,6 +508,23 @@ class Observer:
     @property
     def reckoned(self) -> Pose: ...
 
+class Gallery:
+    """
+    cpp/tracking/gallery.hpp
+    """
+    def __init__(self, tuning: typing.Any) -> None: ...
+    def copy(self) -> Gallery: ...
+    def disown(self, mistaken: Candidate) -> None: ...
+    def learn(
+        self, best: Candidate, others: collections.abc.Sequence[Candidate], sure: bool
+    ) -> None: ...
+    def place(self, region: Region, pose: Pose) -> None: ...
+    def restore(
+        self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def retract(self) -> None: ...
+    def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
+
 class Identity:
     """
     cpp/tracking/identity.hpp
@@ -823,6 +842,13 @@ def sample_patch(
     height: typing.SupportsInt | typing.SupportsIndex,
     width: typing.SupportsInt | typing.SupportsIndex,
 ) -> numpy.typing.NDArray[numpy.float32]: ...
+def signature_of(
+    portrait: numpy.typing.NDArray[numpy.float32],
+) -> numpy.typing.NDArray[numpy.float32]:
+    """
+    cpp/tracking/signature.hpp
+    """
+
 def window_cells(
     image: numpy.typing.NDArray[numpy.float32],
     taper: numpy.typing.NDArray[numpy.float32],

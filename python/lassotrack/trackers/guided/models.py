@@ -10,6 +10,7 @@ from lassotrack import _native
 from lassotrack._native import (
     CameraMotion,
     Detector,
+    Gallery,
     Identity,
     Outline,
     Region,
@@ -39,6 +40,7 @@ class Models:
     shapes: list[ShapeFilter]
     camera: CameraMotion
     outline: Outline
+    gallery: Gallery
     identity: Identity
     #: A copy of that from the last frame that was beyond doubt.
     earlier_identity: Identity
@@ -57,6 +59,7 @@ class Models:
             shapes,
             CameraMotion(),
             Outline(options, TUNING),
+            Gallery(TUNING),
             identity,
             identity.copy(),
         )
@@ -97,6 +100,7 @@ class Models:
             shape.restore(arrays)
         models.camera.restore(tree["camera"])
         models.outline.restore(tree["outline"])
+        models.gallery.restore(tree["gallery"])
         models.identity.restore(tree["identity"])
         models.earlier_identity.restore(tree["earlier_identity"])
         if options.dictionaries:
@@ -120,6 +124,7 @@ class Models:
         motion = self.camera.measure(region, box, box)
         self.camera.advance(motion)
         self.outline.place(region, motion, pose + inset, box)
+        self.gallery.place(region, pose)
         self.identity.place(region, pose, far)
         self.earlier_identity = self.identity.copy()
 

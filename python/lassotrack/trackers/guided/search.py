@@ -144,6 +144,22 @@ def centred(observer: Observer, candidates: list[Candidate]) -> list[Candidate]:
     return [max(looks, key=lambda candidate: candidate.odds), *others]
 
 
+def turned(observer: Observer, candidates: list[Candidate], lost_for: int) -> list[Candidate]:
+    """The same candidates, with the best at another angle if it has the target's colours, and has
+    its pattern only so. A quick turn outruns the angle's filter. A loss tries ever wider ones."""
+    best, *others = candidates
+    if best.response > TUNING.weak_response or best.likeness < TUNING.turned_likeness:
+        return candidates
+    lap, side = divmod(lost_for, 2)
+    turn = (1 + lap % TUNING.turns) * math.pi / TUNING.turns
+    needed = max(best.response + TUNING.turned_lead, TUNING.turned_response)
+    for angle in [(-turn, turn)[side]] if lost_for else [-turn, turn]:
+        for seen in observer.look(best.pose + Pose(angle=angle), Look.ANYWHERE):
+            if seen.response > needed and not seen.pose.apart(best.pose):
+                return [observer.look(seen.pose, Look.CENTRE)[0], *others]
+    return candidates
+
+
 def searched(observer: Observer, places: list[Pose], known: list[Candidate]) -> list[Candidate]:
     """`known`, and the other things that the windows at `places` hold.
 

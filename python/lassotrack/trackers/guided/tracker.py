@@ -17,7 +17,7 @@ from lassotrack.trackers.guided.memory import Memory
 from lassotrack.trackers.guided.models import Models
 from lassotrack.trackers.guided.options import GuidedOptions
 from lassotrack.trackers.guided.presence import Decision, Presence, State
-from lassotrack.trackers.guided.search import Search, centred, searched
+from lassotrack.trackers.guided.search import Search, centred, searched, turned
 from lassotrack.trackers.guided.tuning import TUNING
 from lassotrack.trackers.momentum import Momentum
 from lassotrack.trackers.storage.tree import rebuild
@@ -52,7 +52,7 @@ class GuidedState:
 class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     method = "guided"
     Options = GuidedOptions
-    REVISION = 3
+    REVISION = 4
 
     @cached_property
     def fitted(self) -> Fitted:
@@ -119,12 +119,14 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         """Look where the target is expected. If it is in doubt, search in several more windows;
         otherwise look in one now and then, to know its rivals."""
         candidates, policy = centred(observer, observer.near()), state.policy
+        if self.options.rotation:
+            candidates = turned(observer, candidates, policy.presence.lost_for)
         nearby, count = candidates[0], self.options.search_windows
         search = Search(observer, state.models.detector, frame, self.options.colour)
         if count and nearby.odds < TUNING.search_odds:
             turn = policy.presence.lost_for or self.updates % 4
             return searched(observer, search.for_target(turn, count, policy.pose), candidates)
-        turn, waiting = divmod(self.updates, TUNING.patrol)
+        turn, waiting = _patrol(self.updates, count)
         if count and not policy.memory.doubted_for and not waiting % TUNING.rival_patrol:
             with suppress(ValueError):  # NaN far from a target that is held is no reason to stop
                 new = [] if waiting else search.for_new_rivals(turn + 1, nearby.pose)
@@ -192,6 +194,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             policy.pose, policy.fit = _confined(pose + fit.feedback, track), fit_evidence(fit)
 
         lost_for = policy.presence.lost_for
+        if jump or lost_for:
+            models.gallery.retract()
         if jump and lost_for <= TUNING.short_loss:
             track.momentum.leap(
                 (pose - observer.last_seen if lost_for else pose - before) * (1 / (lost_for + 1))
@@ -223,6 +227,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         """Only a frame that is `sure` says what the target is, and so what is not."""
         models, policy = state.models, state.policy
         models.identity.see_others(others, beside_target=sure)
+        early = sure or policy.memory.doubted_for < TUNING.passing_frames
+        models.gallery.learn(decision.best, others * early, sure)
         if sure and self.options.memory:
             policy.memory.renew(models, policy.pose, decision)
         elif self.options.memory:
@@ -263,6 +269,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             models.outline = Outline(self.options, TUNING)  # it learns how the target is now boxed
         models.detector.insist(seen.region, pose, rate)
         models.identity.see_others(mistaken, beside_target=True)
+        for other in mistaken:
+            models.gallery.disown(other)
         models.place(seen.region, pose, policy.inset, given.box, far)
         policy.pose, policy.presence, policy.belief = pose, Presence(), Belief()
         policy.crossing = Crossing()
@@ -288,6 +296,15 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         if len(policy.fit) != len(Policy(policy.pose, policy.inset, policy.memory).fit):
             raise ValueError(f"a fit cannot have {len(policy.fit)} values")
         return GuidedState(Models.restore(tree["models"], self.options), policy)
+
+
+def _patrol(updates: int, windows: int) -> tuple[int, int]:
+    """The number of the latest look for new rivals, and the frames since it."""
+    early = TUNING.early_patrols * (windows - 1)
+    if updates < 2 * early:
+        return divmod(updates, 2)
+    turn, waiting = divmod(updates, TUNING.patrol)
+    return turn + early, waiting
 
 
 def _uprighting(angle: float, deformation: float) -> float:

@@ -114,6 +114,13 @@ class Tuning:
         0.03  # the share of the clutter's strength that is forgotten in that time
     )
 
+    # The gallery.
+    kernel_width: float = 0.4  # of one less the cosine between two signatures
+    gallery_penalty: float = 0.04  # of its ridge regression
+    gallery_lag: int = 8  # frames before a sample counts
+    passing_frames: int = 30  # of a doubt; later, what is passed over is too often the target
+    least_error: float = 0.1  # of its score; with less, a sample would teach nothing
+
     # The decisions.
     keep_odds: float = -0.6  # low, since most doubt is the target changing
     regain_odds: float = 0.2  # to jump, or to end a loss, it must be likelier than not
@@ -138,8 +145,14 @@ class Tuning:
 
     # The search.
     search_odds: float = -0.5  # under this the whole frame is searched
+    weak_response: float = 0.8  # under this the target may have turned,
+    turned_likeness: float = 0.7  # if its colours are still as alike as this
+    turns: int = 7  # angles tried on each side, up to a half turn
+    turned_response: float = 0.85  # the least with which one of those is taken,
+    turned_lead: float = 0.15  # and by how much it must be better
     patrol: int = 13  # frames between looks for new rivals; each costs a third of a frame
     rival_patrol: int = 5  # and between looks at a close one, whose course would soon be lost
+    early_patrols: int = 5  # for each search window but one; these come on every second frame
     neighbourhood: float = 9  # sizes around the target that colour is searched in finely
     blobs: int = 5  # places of the target's colours that take turns
     near_tiles: int = 21  # of the sweep, which reach about four sizes from the last sighting

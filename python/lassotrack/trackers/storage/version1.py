@@ -35,7 +35,7 @@ def upgraded(old: Tree) -> Tree:
         "lost_for": state["presence"]["lost_for"] if "presence" in state else 0,
     }
     learned = {"guided": _guided, "fisher": _fisher}.get(old["method"], _mjdl)(state)
-    revision = 3 if old["method"] == "guided" else 1
+    revision = 4 if old["method"] == "guided" else 1
     return new | {"track": track, "cache": {"revision": revision, "state": learned}}
 
 
@@ -86,6 +86,7 @@ def _guided(state: Tree) -> Tree:
         "shapes": [{}, {}, {}],
         "camera": {},
         "outline": {},
+        "gallery": {},
         "identity": identity,
         "earlier_identity": identity,
         "patch_atoms": verifier and verifier["patch_atoms"],
