@@ -36,7 +36,7 @@ void restore(Part& part, const StateArrays& arrays) {
   }));
   require(used == arrays.size(), arrays.size() - used, " of the arrays are not part of this state");
   // Copied back in place, since another thread may be reading the part.
-  std::vector<MatrixOut<float>> sources;
+  std::vector<Matrix<float>> sources;
   restored.visit_state(StateVisitor(
       [&](const std::string&, MatrixOut<float> values) { sources.push_back(values); }));
   auto source = sources.begin();

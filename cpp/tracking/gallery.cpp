@@ -7,6 +7,21 @@ namespace {
 
 constexpr float kSame = 0.7f;  // the kernel between two sightings of one thing, at least
 
+// No value of a signature is above √½. Its length is padded to whole vectors.
+constexpr float kLevels = 360;
+constexpr Index kValues = Signature::SizeAtCompileTime, kBytes = (kValues + 31) / 32 * 32;
+using Bytes = Eigen::Matrix<std::uint8_t, 1, kBytes>;
+
+std::uint8_t rounded(float value) {
+  return std::uint8_t(std::min(std::max(0.f, value), 255.f) + 0.5f);
+}
+
+Bytes bytes_of(const Signature& signature) {
+  Bytes bytes = Bytes::Zero();
+  for (Index i = 0; i < kValues; ++i) bytes[i] = rounded(kLevels * signature[i]);
+  return bytes;
+}
+
 Portrait mirrored(Portrait portrait) {
   MatrixOut<float>(portrait.data(), 3 * kPortraitShape.height, kPortraitShape.width)
       .rowwise()
@@ -18,13 +33,22 @@ Portrait mirrored(Portrait portrait) {
 
 Gallery::Gallery(const GallerySettings& settings)
     : settings_(settings),
-      samples_(Matrix<float>::Zero(kSlots, Signature::SizeAtCompileTime)),
+      samples_(Matrix<std::uint8_t>::Zero(kSlots, kBytes)),
       kernels_(Matrix<float>::Zero(kSlots, kSlots)) {}
 
 Gallery::Slots Gallery::kernels(const Signature& signature) const {
-  Slots cosines;
-  cosines.matrix().noalias() = signature * samples_.transpose();
-  return ((cosines.max(0).min(1) - 1) / settings_.width).exp();
+  const Bytes bytes = bytes_of(signature);
+  Slots squares;
+  for (Index slot = 0; slot < kSlots; ++slot) {
+    const std::uint8_t* sample = samples_.row(slot).data();
+    std::int32_t sum = 0;
+    for (Index i = 0; i < kBytes; ++i) {
+      const auto gap = std::int16_t(bytes[i] - sample[i]);
+      sum += gap * gap;
+    }
+    squares[slot] = float(sum);
+  }
+  return (squares * (-0.5f / (kLevels * kLevels * settings_.width))).max(-30).exp();
 }
 
 std::optional<Recognition> Gallery::recognise(const Signature& signature) const {
@@ -62,6 +86,7 @@ void Gallery::add_target(const Portrait& portrait, const Signature& signature,
   const Slots near = kernels(signature);
   roles_ = (roles_ == kPassedOver && near > kSame).select(kEmpty, roles_);
   store(signature, near, kTarget, 0);
+  // Only one sample in a lag is mirrored too, since the slots are few.
   if ((roles_ == kTarget && ages_ > 0 && ages_ < settings_.lag).any()) return;
   const Signature mirror = signature_of(mirrored(portrait));
   store(mirror, kernels(mirror), kTarget, 0);
@@ -90,7 +115,7 @@ Index Gallery::vacancy(float role) const {
 
 void Gallery::store(const Signature& signature, const Slots& kernels, float role, float age) {
   const Index slot = vacancy(role);
-  samples_.row(slot) = signature, roles_[slot] = role, ages_[slot] = age;
+  samples_.row(slot) = bytes_of(signature), roles_[slot] = role, ages_[slot] = age;
   kernels_.row(slot) = kernels.matrix(), kernels_.col(slot) = kernels.matrix().transpose();
   kernels_(slot, slot) = 1, weights_[slot] = strict_weights_[slot] = 0;
 }
@@ -129,7 +154,10 @@ void Gallery::solve() {
 }
 
 void Gallery::visit_state(const StateVisitor& visit) {
-  visit("samples", samples_), visit("kernels", kernels_), visit("roles", roles_);
+  Matrix<float> samples = samples_.cast<float>();
+  visit("samples", samples);
+  if (samples != samples_.cast<float>()) samples_ = samples.unaryExpr(&rounded);
+  visit("kernels", kernels_), visit("roles", roles_);
   visit("ages", ages_), visit("solved_roles", solved_roles_);
   visit("weights", weights_), visit("strict_weights", strict_weights_);
 }

@@ -3,6 +3,7 @@
 // matches its own past no better than much of the clutter does, but it matches that clutter worse.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "tracking/signature.hpp"
@@ -63,7 +64,8 @@ class Gallery {
   void solve();
 
   GallerySettings settings_;
-  Matrix<float> samples_, kernels_;
+  Matrix<std::uint8_t> samples_;  // rounded to bytes, to save memory and time
+  Matrix<float> kernels_;
   Slots roles_ = Slots::Zero(), ages_ = roles_;
   // The regression's coefficients, and the roles that the samples had in it.
   Slots weights_ = roles_, strict_weights_ = roles_, solved_roles_ = roles_;

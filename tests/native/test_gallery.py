@@ -69,7 +69,7 @@ def test_both_regressions_match_the_reference_after_slots_were_reused():
         used = (roles >= TARGET) & (roles <= last)
         expected = np.zeros(len(roles))
         expected[used] = gallery.coefficients(
-            state["samples"][used],
+            state["samples"][used] / 360,
             roles[used] == TARGET,
             TUNING.kernel_width,
             TUNING.gallery_penalty,

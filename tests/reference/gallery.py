@@ -19,6 +19,5 @@ def colours(portrait):
 
 
 def coefficients(samples, labels, width, penalty):
-    """Between unit vectors, one less the cosine is half the squared distance."""
     ridge = KernelRidge(alpha=penalty, kernel="rbf", gamma=1 / (2 * width))
     return ridge.fit(samples.astype(float), labels).dual_coef_

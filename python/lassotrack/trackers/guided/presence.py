@@ -3,8 +3,8 @@
     HELD ── no candidate has log odds of `keep_odds` ──▶ LOST
     LOST ── a candidate has log odds of `regain_odds`, or stands out from the clutter ──▶ HELD
 
-Nothing is learned while it is lost. A candidate far from where the target was expected is a jump,
-and needs `regain_odds` in either state.
+Nothing is learned of the target while it is lost. A candidate far from where it was expected is a
+jump, and needs `regain_odds` in either state.
 """
 
 import enum

@@ -119,9 +119,10 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         """Look where the target is expected. If it is in doubt, search in several more windows;
         otherwise look in one now and then, to know its rivals."""
         candidates, policy = centred(observer, observer.near()), state.policy
-        if self.options.rotation:
+        count = self.options.search_windows
+        if self.options.rotation and count >= TUNING.turning_windows:
             candidates = turned(observer, candidates, policy.presence.lost_for)
-        nearby, count = candidates[0], self.options.search_windows
+        nearby = candidates[0]
         search = Search(observer, state.models.detector, frame, self.options.colour)
         if count and nearby.odds < TUNING.search_odds:
             turn = policy.presence.lost_for or self.updates % 4
@@ -209,7 +210,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         return outline.fit(self.fitted.edges, self.fitted.gate, *arguments)
 
     def _coast(self, state: GuidedState, track: Track, observer: Observer, best: Candidate) -> None:
-        """Guess where the lost target is, and learn nothing."""
+        """Guess where the lost target is, and learn nothing of it."""
         guess = best.pose if best.odds > TUNING.guess_odds else observer.reckoned
         state.policy.pose = _confined(state.policy.pose.at(guess.x, guess.y), track)
         state.models.identity.lose(observer)

@@ -115,7 +115,7 @@ class Tuning:
     )
 
     # The gallery.
-    kernel_width: float = 0.4  # of one less the cosine between two signatures
+    kernel_width: float = 0.4  # of half the squared distance between two signatures
     gallery_penalty: float = 0.04  # of its ridge regression
     gallery_lag: int = 8  # frames before a sample counts
     passing_frames: int = 30  # of a doubt; later, what is passed over is too often the target
@@ -134,7 +134,7 @@ class Tuning:
     jump: float = 0.7  # sizes from the expected place
     short_loss: int = 3  # frames; a jump within so few shows how fast the target now moves
     reported_jump: float = 1.2  # sizes; a smaller jump of a held target is a quick step
-    sure_odds: float = 2.6  # from here the models learn at their full rates
+    sure_odds: float = 2.2  # from here the models learn at their full rates
     least_trust: float = 0.3  # the share of those rates that is left at 2.1 odds less
     learn_odds: float = 0  # the dictionaries remember long, so they learn only what is likely
     plain_look: float = (
@@ -147,8 +147,9 @@ class Tuning:
     search_odds: float = -0.5  # under this the whole frame is searched
     weak_response: float = 0.8  # under this the target may have turned,
     turned_likeness: float = 0.7  # if its colours are still as alike as this
+    turning_windows: int = 3  # of the search, at least; a cheaper tracker spends none on this
     turns: int = 7  # angles tried on each side, up to a half turn
-    turned_response: float = 0.85  # the least with which one of those is taken,
+    turned_response: float = 0.75  # the least with which one of those is taken,
     turned_lead: float = 0.15  # and by how much it must be better
     patrol: int = 13  # frames between looks for new rivals; each costs a third of a frame
     rival_patrol: int = 5  # and between looks at a close one, whose course would soon be lost
