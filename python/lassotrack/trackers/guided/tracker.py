@@ -228,8 +228,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         """Only a frame that is `sure` says what the target is, and so what is not."""
         models, policy = state.models, state.policy
         models.identity.see_others(others, beside_target=sure)
-        early = sure or policy.memory.doubted_for < TUNING.passing_frames
-        models.gallery.learn(decision.best, others * early, sure)
+        doubted_for = policy.memory.doubted_for if self.options.memory else policy.presence.lost_for
+        late = not sure and doubted_for >= TUNING.passing_frames
+        models.gallery.learn(decision.best, [] if late else others, sure)
         if sure and self.options.memory:
             policy.memory.renew(models, policy.pose, decision)
         elif self.options.memory:
