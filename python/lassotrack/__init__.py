@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from lassotrack.evaluation import evaluate
     from lassotrack.pipeline import track
 
-__version__ = "0.1.0"
+__version__ = "0.3.0.dev0"
 __all__ = [
     "Coder",
     "FisherOptions",

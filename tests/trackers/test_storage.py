@@ -10,6 +10,7 @@ import pytest
 
 import lassotrack
 from lassotrack.geometry import iou
+from lassotrack.trackers import METHODS
 from scenes import Scene, boxes_of, drifting, follow
 
 
@@ -57,14 +58,18 @@ def test_files_of_version_1_open(method, clip):
     assert iou(results[-1].box, clip[1][-1]) > 0.7
 
 
+EVERY_METHOD = [f"{method}-held" for method in METHODS] + ["guided-lost", "guided-just-started"]
+
+
 @pytest.mark.parametrize(
-    "name",
-    ["guided-held", "mjdl-held", "cmf-held", "fisher-held", "guided-lost", "guided-just-started"],
+    ("folder", "count", "name"),
+    [("version1/defaults", 25, name) for name in EVERY_METHOD]
+    + [("version2", 45, name) for name in [*EVERY_METHOD, "fast-held", "fast-lost"]],
 )
-def test_files_of_version_1_with_default_options_keep_their_target(name):
-    """Saved on Scene(3) after `drifting(25)`; the lost one ten empty frames later."""
-    tracker = lassotrack.load(Path(__file__).parent / "version1" / "defaults" / f"{name}.tracker")
-    scene, truth = Scene(3), drifting(55)[1 if name.endswith("started") else 25 :]
+def test_files_of_earlier_releases_keep_their_target(folder, count, name):
+    """Saved on Scene(3) after `drifting(count)`; the lost ones ten empty frames later."""
+    tracker = lassotrack.load(Path(__file__).parent / folder / f"{name}.tracker")
+    scene, truth = Scene(3), drifting(count + 30)[1 if name.endswith("started") else count :]
     if name.endswith("lost"):
         assert not any(tracker.update(scene.draw()).visible for _ in range(20))
         truth = drifting(30, (230, 160, 44.5, 36), (-1, -0.5))
