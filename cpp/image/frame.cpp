@@ -38,18 +38,13 @@ void add_bytes(const Frame& frame, const unsigned char* __restrict from, std::ui
 template <class Pixel>
 void add_levels(const Frame& frame, const unsigned char* __restrict from, float weight, Index count,
                 float* __restrict sums) {
-  int out_of_range = 0;
   for_each_value<Pixel>(frame, from, count, [&](Index i, Pixel pixel) {
     float level = float(pixel);
     if constexpr (std::is_floating_point_v<Pixel>) {
-      // Interpolation and noise overshoot a little; 0..255 in a float frame is a mistake.
-      out_of_range |= !(level >= -1 && level <= 2);
       level = float(int(std::min(level > 0 ? level : 0.f, 1.f) * 65535 + 0.5f));
     }
     sums[i] += weight * (level / 257);
   });
-  require(!out_of_range,
-          "a float frame must hold values in 0..1, but has NaN or others far outside");
 }
 
 }  // namespace

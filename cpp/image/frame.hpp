@@ -30,7 +30,7 @@ class RowSummer {
 
   // B, G, R triples and one spare value, in which full scale is 255 · kWhole, valid until the next
   // call. Every depth is rounded to 16 bits first, so one picture gives the same bits in any of
-  // them. Throws on a float that is NaN or far outside 0..1.
+  // them. A float is clipped to 0..1, and NaN is black, so reading never fails.
   const float* sum(Index top, RowIn<std::uint16_t> weights);
 
  private:

@@ -131,6 +131,27 @@ def test_nan_far_from_the_target_does_not_matter(method):
     assert iou(follow(lassotrack.create(method), frames, truth[0])[-1].box, truth[-1]) > 0.7
 
 
+def test_nan_far_from_a_target_that_is_searched_for_counts_as_black():
+    scene = Scene(size=(640, 240))
+    truth = drifting(10) + [None] * 20 + drifting(10)
+    frames = np.array([scene.draw(box) for box in truth]) / 255
+    tracks = []
+    for value in (0, np.nan):
+        frames[1:, :, 450:] = value
+        tracks.append(follow(lassotrack.create(), frames, truth[0]))
+    assert tracks[0] == tracks[1]
+    assert [tracks[0][i].visible for i in (20, -1)] == [False, True]
+
+
+def test_a_failure_in_the_look_for_rivals_is_not_hidden(clip, monkeypatch):
+    def broken(*arguments):
+        raise ValueError("a broken precondition")
+
+    monkeypatch.setattr("lassotrack.trackers.guided.search.Search.for_new_rivals", broken)
+    with pytest.raises(ValueError, match="precondition"):
+        follow(lassotrack.create(), clip[0], clip[1][0])
+
+
 def test_init_again_is_a_fresh_start(method, clip):
     frames, truth = clip
     tracker = lassotrack.create(method)

@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from clips import square_box, squares
@@ -50,6 +51,21 @@ def test_mistakes_leave_the_group_as_it_was(monkeypatch):
     with pytest.raises(ValueError, match="limit is 2"):
         group.add(FRAMES[0], square_box(0, 2))
     assert list(group.update(FRAMES[1])) == ["a", "b"]
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_frame_that_is_refused_for_one_object_changes_none(threads):
+    group, lanes = MultiTracker(seed=3, threads=threads), (0, LANES - 1)
+    for lane in lanes:
+        group.add(FRAMES[0], square_box(0, lane), lane)
+    spoilt = FRAMES[3] / 255
+    x, y = map(int, square_box(0, lanes[1])[:2])
+    spoilt[y + 2, x + 2] = np.nan
+    with pytest.raises(ValueError, match="NaN"):
+        group.update(spoilt)
+    results = [group.update(frame) for frame in FRAMES[1:]]
+    for lane in lanes:
+        assert [each[lane].box for each in results] == alone(lane, 0, 4)
 
 
 def test_tracking_arrays_loads_no_video_library():

@@ -11,6 +11,7 @@ Levels = tuple[float, float]
 FULL_SCALE: Levels = (0.0, 1.0)
 
 _SAMPLED_SIDE = 256
+_CHECKED_SIZES = 2  # √(wh) from the middle of the box, which is what a tracker looks at first
 _FEWEST_COUNTS = 16  # of 65,535; a range is never stretched from less
 
 
@@ -43,6 +44,27 @@ class Frame(NamedTuple):
         return cls(
             pixels, (float(black / 65535), float(max(white, black + _FEWEST_COUNTS) / 65535))
         )
+
+    def check_near(self, box: tuple[float, float, float, float]) -> None:
+        """Refuse a float frame that holds no picture around the box.
+
+        This is the only check of a frame's values, and comes before anything is learned. The core
+        clips whatever else it reads, and takes NaN for black.
+        """
+        if self.pixels.dtype.kind != "f":
+            return
+        sides = np.array(box[2:])
+        centre, reach = box[:2] + sides / 2, np.maximum(sides, _CHECKED_SIZES * sides.prod() ** 0.5)
+        limit = np.array(self.pixels.shape[1::-1])
+        left, top = np.clip(centre - reach, 0, limit - 1).astype(int)
+        right, bottom = np.clip(centre + reach + 1, 1, limit).astype(int)
+        stride = (bottom - top) // (2 * _SAMPLED_SIDE) + 1
+        near = np.atleast_3d(self.pixels)[top:bottom:stride, left:right, :3]
+        # Interpolation and noise overshoot a little; 0..255 in a float frame is a mistake.
+        if not -1 <= near.min() <= near.max() <= 2:
+            raise ValueError(
+                "a float frame must hold values in 0..1, but has NaN or others far outside"
+            )
 
 
 def _counts(pixels: Image) -> Image:

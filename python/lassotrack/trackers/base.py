@@ -2,8 +2,9 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -66,8 +67,7 @@ class Tracker(ABC, Generic[OptionsT, StateT]):
         self.seed = check_integer("seed", seed, 0)
         self.threads = check_threads(threads)
         # The track means the same to every method. The state is what a subclass has learned, as a
-        # tree that `storage.tree` can flatten. `_advance` and `_correct` read all the pixels that
-        # they need before they change either.
+        # tree that `storage.tree` can flatten. A frame is checked before either changes.
         self.track: Track | None = None
         self.state: StateT | None = None
 
@@ -86,11 +86,20 @@ class Tracker(ABC, Generic[OptionsT, StateT]):
         pixels = check_frame(frame)
         given = check_box(box, pixels.shape)
         first, pose = Frame.first(pixels, given), Pose.of_box(given)
+        first.check_near(given)
         self.state, self.track = self._start(first, pose), Track.start(first, pose)
 
     def update(self, frame: Image) -> Result:
         """Find the object in the next frame."""
+        return self._prepared(frame)()
+
+    def _prepared(self, frame: Image) -> Callable[[], Result]:
+        """Refuse the frame, or return a call that updates the tracker with it."""
         track, checked = self._checked(frame, "update(frame)")
+        checked.check_near(track.pose.box)
+        return partial(self._update, track, checked)
+
+    def _update(self, track: Track, checked: Frame) -> Result:
         if self.state is None:  # it was loaded with neither a model nor a crop to learn one from
             if track.lost_for:
                 track.updates += 1
@@ -107,6 +116,7 @@ class Tracker(ABC, Generic[OptionsT, StateT]):
         """Say where the object is in the frame that was last given. What was learned is kept."""
         track, checked = self._checked(frame, "correct(frame, box)")
         pose = track.turned_like(check_box(box, checked.pixels.shape))
+        checked.check_near(pose.box)
         if self.state is None:
             self.state = self._start(checked, pose)
         else:

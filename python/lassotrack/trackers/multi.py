@@ -81,16 +81,17 @@ class MultiTracker:
         self._tracker(id).correct(frame, box)
 
     def update(self, frame: Image) -> dict[Hashable, Result]:
-        """Each object's result on the next frame, oldest object first."""
-        trackers = dict(self._trackers)
-        workers = min(self.threads, len(trackers))
+        """Each object's result on the next frame, oldest object first. A frame that is refused
+        for one object changes none."""
+        updates = {id: tracker._prepared(frame) for id, tracker in list(self._trackers.items())}
+        workers = min(self.threads, len(updates))
         if workers < 2:
-            return {id: tracker.update(frame) for id, tracker in trackers.items()}
-        waiting, results = iter(trackers.items()), {}
+            return {id: update() for id, update in updates.items()}
+        waiting, results = iter(updates.items()), {}
 
         def work() -> None:
-            for id, tracker in waiting:
-                results[id] = tracker.update(frame)
+            for id, update in waiting:
+                results[id] = update()
 
         # The caller's thread works too, since it is already on a core.
         helpers = [_pool(os.getpid()).submit(work) for _ in range(workers - 1)]
@@ -100,7 +101,7 @@ class MultiTracker:
             wait(helpers)
         for helper in helpers:
             helper.result()
-        return {id: results[id] for id in trackers}
+        return {id: results[id] for id in updates}
 
     def _tracker(self, id: Hashable) -> Tracker[Any, Any]:
         if id not in self._trackers:

@@ -35,16 +35,8 @@ class Crop:
     def of(cls, frame: Frame, pose: Pose, frame_number: int) -> Self:
         span = max(_CROP_PADDING * pose.size, _CROP_MARGIN * max(pose.width, pose.height), 32)
         side = min(round(span), _CROP_SIDE)
-        pixels, square = frame.pixels, Pose(pose.x, pose.y, math.log(span))
-        if pixels.dtype.kind == "f":  # the method may not have read this far, and found no NaN
-            height, width = pixels.shape[:2]
-            left, top = (
-                min(max(int(at - span), 0), most - 1)
-                for at, most in ((pose.x, width), (pose.y, height))
-            )
-            near = pixels[top : top + int(2 * span) + 1, left : left + int(2 * span) + 1]
-            pixels, square = np.nan_to_num(near).clip(0, 1), square - Pose(left, top)
-        planes = _native.sample_patch(pixels, frame.levels, square, 3, side, side)
+        square = Pose(pose.x, pose.y, math.log(span))
+        planes = _native.sample_patch(*frame, square, 3, side, side)
         picture = np.moveaxis((255 * planes + 0.5).clip(0, 255).astype(np.uint8), 0, 2)
         inside = pose.at(side / 2, side / 2) + Pose(log_size=math.log(side / span))
         return cls(picture, inside, frame_number)
