@@ -1,11 +1,11 @@
-"""Fits the default tracker's four networks, and writes the weights that the package ships.
+"""Trains the default tracker's three networks from scratch, and writes the weights that it ships.
 
     pip install torch opencv-python-headless
-    python bench/fit.py WILD OTB --cache frames --held-out weights
+    python bench/fit.py STILLS WILD OTB --work DIR
 
-The source videos are split into two folds. In each round the tracker runs on every clip, with
-weights that were fitted on the other fold, and each fold's weights are fitted again on all that has
-been recorded. The shipped weights are fitted last, on both folds.
+The box network comes first. Then, in each of some rounds, the tracker runs on every clip, and the
+identity and confidence networks are fitted on all that has been recorded. Whatever is finished is
+kept in DIR, so the same command resumes a run that was stopped.
 """
 
 import os
@@ -17,43 +17,36 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
 import torch
 
-from fitting import training
+from fitting import box_training, training
 from fitting.clips import variants
+from fitting.objects import Objects
+from fitting.pairs import Pairs
 from fitting.recording import Examples, Recorder
 from fitting.training import Weights
-from footage import FOLDS, folds_of, read_clip, sequence_folders
+from footage import read_clip, sequence_folders
+from lassotrack.base.files import replacing
 from lassotrack.trackers.guided.fitted import Fitted
 from lassotrack.trackers.guided.tuning import TUNING
 
 SHIPPED = Path(__file__).parents[1] / "python/lassotrack/trackers/guided/fitted.npz"
-MOST_NUMBERS, LONGEST = 20_000, 500
-#: Each round's steps for the edge network of one fold. The other networks' are in proportion.
-STEPS = (1200, 2000, 2000, 2000, 9000)
+LONGEST = 500  # frames of a sequence that is recorded whole
 
 
 def record(
-    args: argparse.Namespace,
-    turn: int,
-    weights: Weights,
-    folder: Path,
-    others: list[Path],
-    path: Path,
+    seed: int, turn: int, weights: Weights, folders: list[Path], folder: Path, path: Path
 ) -> None:
-    """Save the examples of one sequence. `others` are of its fold, and lend frames to cut to."""
-    cv2.setNumThreads(1)
+    """Save the examples of one sequence. The other `folders` lend frames to cut to."""
+    if path.exists():
+        return
     # The identity network is fitted on its own mistakes, without the rules that guard it.
     TUNING.unmistakable_odds, TUNING.collapse_odds = -1e3, 0
-    random = np.random.default_rng([args.seed, turn, *folder.name.encode()])
-    clip, other = (
-        read_clip(each, most, args.cache)
-        for each, most in ((folder, None), (random.choice(others), 30))
-    )
+    random = np.random.default_rng([seed, turn, *folder.name.encode()])
+    clip, other = read_clip(folder), read_clip(random.choice(folders), 30)
     recorder = Recorder(Fitted.of(weights), random)
     if turn:  # whole sequences, as users run them; the first guess would be on little of them
         recorder.run(
@@ -61,86 +54,55 @@ def record(
         )
     for variant in variants(clip, other, random):
         recorder.run(variant, restarts=True)
-    np.savez(path, **recorder.examples())
+    with replacing(path) as file:
+        np.savez(file, **recorder.examples())
 
 
-def joined(paths: list[Path]) -> Examples:
-    files = [dict(np.load(path)) for path in paths]
-    names = {name for file in files for name in file}
-    return {
-        name: np.concatenate([file.pop(name) for file in files if name in file]) for name in names
-    }
+def joined(rounds: list[list[Path]]) -> Examples:
+    files = [dict(np.load(path)) for paths in rounds for path in paths]
+    return {name: np.concatenate([file.pop(name) for file in files]) for name in list(files[0])}
 
 
 def fit(seed: int, steps: int, rounds: list[list[Path]]) -> Weights:
-    """The edges do not depend on how the track was kept, so they learn from every round. The others
-    leave out the first guess once they can."""
+    """The tracks of the first guess are left out once there are others."""
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)
-    weights = training.first_guess() | training.fit_edges(
-        joined([path for paths in rounds for path in paths]), steps
+    examples = joined(rounds[1:] or rounds)
+    # A longer fit of the confidence would be sharper than those on which it is calibrated.
+    return training.fit_identity(examples, steps) | training.fit_confidence(
+        examples, min(steps // 3 + 1, 750)
     )
-    recent = joined([path for paths in rounds[1:] or rounds for path in paths])
-    weights |= training.fit_identity(recent, steps)
-    # A longer fit would be sharper than those of the earlier rounds, on which it is calibrated.
-    weights |= training.fit_confidence(recent, min(steps // 3, 750))
-    if len(rounds) == len(STEPS):
-        weights = training.calibrated(weights, joined(rounds[-2] + rounds[-1]))
-    return weights | (training.fit_gate(recent, steps // 4) if "gates" in recent else {})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
+    add("stills", type=Path, help="the photographs, as docs/guided.md lays them out")
     add("datasets", nargs="+", type=Path, help="folders of NAME/video.mp4 and its truth")
-    add("--cache", type=Path, metavar="DIR", help="keep decoded frames here")
-    add("--held-out", type=Path, metavar="DIR", help="also keep each fold's weights, for scoring")
+    add("--work", type=Path, required=True, metavar="DIR", help="needs 4 GB")
     add("--out", type=Path, default=SHIPPED)
     add("--seed", type=int, default=0)
-    add("--effort", type=float, default=1, help="multiplies the steps of gradient descent")
-    args = parser.parse_args()
+    add("--box-steps", type=int, default=25_000, metavar="N")
+    add("--steps", type=int, default=2000, metavar="N", help="for the identity, in each round")
+    add("--rounds", type=int, default=4, metavar="N")
+    args, start = parser.parse_args(), time.monotonic()
+    cv2.setNumThreads(1)
+    args.work.mkdir(parents=True, exist_ok=True)
     folders = [folder for dataset in args.datasets for folder in sequence_folders(dataset)]
-    folds, start = folds_of(folders), time.monotonic()
-    peers = [
-        [other for other, its in zip(folders, folds, strict=True) if its == fold] for fold in folds
-    ]
-    without, rounds = [training.first_guess()] * FOLDS, []
-    with TemporaryDirectory() as scratch, ProcessPoolExecutor() as pool:
-        for turn, steps in enumerate(round(args.effort * steps) for steps in STEPS):
-            paths = [Path(scratch, f"{turn}-{i}.npz") for i in range(len(folders))]
-            list(
-                pool.map(
-                    partial(record, args, turn),
-                    [without[fold] for fold in folds],
-                    folders,
-                    peers,
-                    paths,
-                )
-            )
-            rounds.append(paths)
-            if turn == len(STEPS) - 1:
-                whole = pool.submit(fit, args.seed, FOLDS * steps, rounds)
-            shares = [
-                [
-                    [path for path, its in zip(paths, folds, strict=True) if its != fold]
-                    for paths in rounds
-                ]
-                for fold in range(FOLDS)
-            ]
-            without = list(pool.map(partial(fit, args.seed, steps), shares))
-            print(
-                f"Round {turn + 1} of {len(STEPS)} ended at {time.monotonic() - start:.0f} s",
-                flush=True,
-            )
-        weights = whole.result()
-    if (count := sum(array.size for array in weights.values())) > MOST_NUMBERS:
-        raise SystemExit(f"{count} numbers are more than the {MOST_NUMBERS} allowed")
-    np.savez(args.out, **weights)
-    print(f"Wrote {count} numbers to {args.out} at {time.monotonic() - start:.0f} s")
-    if args.held_out:
-        args.held_out.mkdir(parents=True, exist_ok=True)
-        for fold, arrays in enumerate(without):
-            np.savez(args.held_out / f"without-{fold}.npz", **arrays)
+    pairs = Pairs(Objects.kept_in(args.work, args.stills, folders))
+    network = box_training.train(pairs, args.seed, args.box_steps, args.work / "box.pt")
+    weights = {f"box_{name}": array for name, array in network.arrays().items()}
+    weights, rounds = weights | training.first_guess(), []
+    with ProcessPoolExecutor() as pool:
+        for turn in range(args.rounds):
+            rounds.append([args.work / f"round-{turn}-{i}.npz" for i in range(len(folders))])
+            list(pool.map(partial(record, args.seed, turn, weights, folders), folders, rounds[-1]))
+            last = turn == args.rounds - 1
+            weights |= fit(args.seed, args.steps * (6 if last else 1), rounds)
+            print(f"Round {turn + 1} ended at {time.monotonic() - start:.0f} s", flush=True)
+    weights = training.calibrated(weights, joined(rounds[1:][-2:] or rounds))
+    with replacing(args.out) as file:
+        np.savez_compressed(file, **weights)
+    print(f"Wrote {sum(array.size for array in weights.values())} numbers to {args.out}")
 
 
 if __name__ == "__main__":

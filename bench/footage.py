@@ -1,6 +1,5 @@
 """Annotated clips, for the benchmarks that rearrange, repeat or time single frames."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,8 +10,6 @@ from lassotrack.base.arrays import Doubles, Image
 from lassotrack.base.files import replacing
 from lassotrack.formats.boxes import read_boxes
 from lassotrack.media import open_source
-
-FOLDS = 2
 
 
 class Clip(NamedTuple):
@@ -28,14 +25,6 @@ def sequence_folders(dataset: str | Path) -> list[Path]:
     if not folders:
         raise SystemExit(f"{dataset} has no NAME/video.mp4")
     return folders
-
-
-def folds_of(folders: list[Path]) -> list[int]:
-    """The fold of each sequence. Names that differ only in a last part, such as `_1`, `_f201`
-    or `-id2`, are one source video, and share a fold."""
-    sources = [re.sub(r"(_f?\d+|-id\d+|^(\w+)-\d)$", r"\2", folder.name) for folder in folders]
-    order = list(dict.fromkeys(sources))
-    return [order.index(source) % FOLDS for source in sources]
 
 
 def read_clip(folder: Path, longest: int | None = None, cache: Path | None = None) -> Clip:

@@ -1,6 +1,6 @@
 """Accuracy against speed, for our trackers and OpenCV's.
 
-    python bench/overview.py WILD OTB --models MODELS --held-out weights --plot docs/overview.png
+    python bench/overview.py VARIED WILD OTB --models MODELS --plot docs/overview.png
 
 A peer's accuracy comes from its boxes in a folder named after it under some `--boxes`, where those
 cover the dataset, and otherwise from running it. Speed always comes from this run, on one thread.
@@ -65,12 +65,8 @@ def main() -> None:
     args = parser.parse_args()
     sets = [dataset.resolve().name for dataset in args.datasets]
 
-    aucs = {}
-    for name, method in FITTED.items():
-        aucs[name] = auc_table(args, method=method, held_out=None)
-        if args.held_out:
-            aucs[f"{name}, held out"] = auc_table(args, method=method)
-    aucs |= {name: auc_table(args, method=name, held_out=None, seeds=1) for name in PAPERS}
+    aucs = {name: auc_table(args, method=method) for name, method in FITTED.items()}
+    aucs |= {name: auc_table(args, method=name, seeds=1) for name in PAPERS}
     for name in PEERS:
         aucs[name] = {d.resolve().name: peer_aucs(name, d, args) for d in args.datasets}
 
@@ -107,7 +103,7 @@ def main() -> None:
     ]
     print_table(["Speed", *titles], ([name, *speeds(name)] for name in timed))
     if args.plot:
-        shown = {name: aucs.get(f"{name}, held out", aucs[name])[sets[0]].mean() for name in timed}
+        shown = {name: aucs[name][sets[0]].mean() for name in timed}
         plot(
             {name: (reports[0][name]["fps"], auc) for name, auc in shown.items()},
             sets[0],

@@ -13,7 +13,7 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from footage import Clip, folds_of, read_clip, sequence_folders
+from footage import Clip, read_clip, sequence_folders
 from lassotrack.base.arrays import Doubles
 from lassotrack.base.files import replacing
 from lassotrack.evaluation.running.methods import parse_method
@@ -31,12 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("datasets", nargs="+", type=Path, help="folders of NAME/video.mp4 and its truth")
     add("--method", default=DEFAULT_METHOD, help="as for `lassotrack evaluate`")
     add("--tune", action="append", default=[], metavar="NAME=VALUE", help="a constant of tuning.py")
-    add(
-        "--held-out",
-        type=Path,
-        metavar="DIR",
-        help="use fit.py's weights that saw no clip's source",
-    )
+    add("--weights", type=Path, metavar="FILE", help="from fit.py, in place of those shipped")
     add("--seeds", type=int, default=3)
     add("--max-frames", type=int, metavar="N")
     add("--runs", type=Path, metavar="DIR", help="reuse tracks kept here; empty it after a change")
@@ -54,19 +49,13 @@ class Variant:
     kept: Path | None
 
     @classmethod
-    def of(cls, args: argparse.Namespace, fold: int) -> Self:
+    def of(cls, args: argparse.Namespace) -> Self:
         tuning = {
             name: ast.literal_eval(text) for name, _, text in (t.partition("=") for t in args.tune)
         }
         if unknown := tuning.keys() - vars(TUNING).keys():
             raise SystemExit(f"tuning.py has no {', '.join(unknown)}")
-        return cls(
-            args.method,
-            tuning,
-            args.held_out and args.held_out / f"without-{fold}.npz",
-            args.seeds,
-            args.runs,
-        )
+        return cls(args.method, tuning, args.weights, args.seeds, args.runs)
 
     def runs(self, clip: Clip) -> Doubles:
         """`track` for each seed, on a clip that has not been edited."""
@@ -119,14 +108,12 @@ def for_each_clip(
 ) -> dict[str, dict[str, ResultT]]:
     """The results by dataset and sequence, for all sequences or those with these `names`."""
     folders = [folder for dataset in args.datasets for folder in sequence_folders(dataset)]
-    folds = dict(zip(folders, folds_of(folders), strict=True))
     folders = [folder for folder in folders if names is None or folder.name in names]
-    variants = [Variant.of(args, folds[folder]) for folder in folders]
+    job = partial(_work_on, work, args.max_frames, args.cache, Variant.of(args))
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     results: dict[str, dict[str, ResultT]] = {}
     with ProcessPoolExecutor() as pool:
-        done = pool.map(partial(_work_on, work, args.max_frames, args.cache), variants, folders)
-        for folder, result in zip(folders, done, strict=True):
+        for folder, result in zip(folders, pool.map(job, folders), strict=True):
             results.setdefault(folder.resolve().parent.name, {})[folder.name] = result
     return results
 

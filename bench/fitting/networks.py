@@ -1,4 +1,4 @@
-"""The networks of cpp/tracking/networks.hpp and guided/confidence.py, in PyTorch."""
+"""The networks of cpp/network/perceptron.hpp and guided/confidence.py, in PyTorch."""
 
 import itertools
 
@@ -9,11 +9,9 @@ from torch import Tensor, nn
 from lassotrack.base.arrays import Floats
 from lassotrack.trackers.guided.confidence import MEMORY
 
-_DISTANCES = 10
 
-
-def layer_of(module: nn.Linear | nn.Conv2d) -> Floats:
-    layer = torch.cat([module.weight.flatten(1), module.bias[:, None]], dim=1)
+def layer_of(module: nn.Linear) -> Floats:
+    layer = torch.cat([module.weight, module.bias[:, None]], dim=1)
     return np.ascontiguousarray(layer.detach().numpy())
 
 
@@ -29,38 +27,6 @@ class Perceptron(nn.Module):
 
     def arrays(self, name: str) -> dict[str, Floats]:
         return {f"{name}_{i}": layer_of(layer) for i, layer in enumerate(self.layers)}
-
-
-class EdgeNetwork(nn.Module):
-    #: The outputs are the step, the log of its spread, and the log odds of being on the target.
-    SCALES, SHIFTS = torch.tensor([0.2, 1, 2]), torch.tensor([0, -3.0, 2])
-
-    def __init__(
-        self, maps: int, cues: int, channels: int = 12, depth: int = 1, hidden: int = 32
-    ) -> None:
-        super().__init__()
-        dilated = [nn.Conv2d(channels, channels, 3, 1, i, i) for i in range(1, depth + 1)]
-        self.convolutions = nn.ModuleList([nn.Conv2d(maps, channels, 2, 2), *dilated])
-        self.head = Perceptron(2 * channels * _DISTANCES + cues, hidden, hidden, 3)
-
-    def forward(self, maps: Tensor, cues: Tensor) -> Tensor:
-        """The maps have values from −1 to 1."""
-        features = self.convolutions[0](maps).relu()
-        for convolution in self.convolutions[1:]:
-            features = features + convolution(features).relu()
-        profiles = []
-        for turned in (features, features.transpose(2, 3)):
-            pooled = torch.cat([turned[:, :, 4:12].mean(2), turned[:, :, 2:14].max(2).values], 1)
-            profiles += [pooled[..., :_DISTANCES], pooled[..., -_DISTANCES:].flip(2)]
-        inputs = torch.cat([torch.stack(profiles, 1).flatten(2), cues], 2)
-        return self.head(inputs) * self.SCALES + self.SHIFTS
-
-    def arrays(self) -> dict[str, Floats]:
-        arrays = self.head.arrays("edge")
-        last = arrays[f"edge_{len(arrays) - 1}"]
-        last *= self.SCALES.numpy()[:, None]
-        last[:, -1] += self.SHIFTS.numpy()
-        return arrays | {f"convolution_{i}": layer_of(c) for i, c in enumerate(self.convolutions)}
 
 
 class ConfidenceNetwork(Perceptron):

@@ -12,26 +12,15 @@ import numpy as np
 from footage import Clip
 from lassotrack._native import Candidate, Look, Observer, Pose
 from lassotrack.base.arrays import Doubles
-from lassotrack.geometry import Box, iou
+from lassotrack.geometry import iou
 from lassotrack.trackers.guided import GuidedTracker
 from lassotrack.trackers.guided.fitted import Fitted
 
 #: Arrays by name, each with a row for each example.
 Examples = dict[str, np.ndarray]
 
-_EDGE_EXAMPLES = 36  # from one clip, at most
 _MOST_CANDIDATES = 10
 _PATIENCE = 25  # frames on the wrong thing, before a restart
-
-
-def edges_between(box: Box, truth: Doubles) -> Doubles:
-    (x, y, w, h), (left, top, width, height) = box, truth
-    return np.array([x - left, left + width - x - w, y - top, top + height - y - h]) / (w, w, h, h)
-
-
-def grown(box: Box, edges: Doubles) -> Doubles:
-    low, high = edges.clip(-0.3, 0.4).reshape(2, 2).T * box[2:]
-    return box + np.concatenate([-low, low + high])
 
 
 class _Witness:
@@ -55,19 +44,12 @@ class _Witness:
 class Recorder(GuidedTracker):
     def __init__(self, fitted: Fitted, random: np.random.Generator) -> None:
         super().__init__({}, seed=int(random.integers(2**31)))
-        self.fitted, self.random = fitted, random
+        self.fitted = fitted
         self.rows: dict[str, list[Any]] = defaultdict(list)
 
     def run(self, clip: Clip, restarts: bool) -> Doubles:
         """Returns each frame's box and confidence."""
-        self._real = clip.name != "drawn"
-        # More of the drawn scenes would make the edges worse on real ones.
-        share = 2.5 if not restarts else 1 if self._real else 0.5
-        self._edge_share = _EDGE_EXAMPLES * share / len(clip.truth)
         self._weight = min(1, 100 / len(clip.truth))
-        self._wandering = self.random.uniform(0.01, 0.045) * (
-            restarts and self.random.random() < 0.4
-        )
         results, fresh, wrong_for = [], True, 0
         for frame, self._truth in zip(clip.frames, clip.truth, strict=True):
             present = bool(self._truth[2:].min() >= 2)
@@ -75,7 +57,7 @@ class Recorder(GuidedTracker):
             if not results or (restarts and inside and wrong_for > _PATIENCE):
                 self.init(frame, self._truth)
                 results.append((*self._truth, 1))
-                fresh, wrong_for, self._astray, self._error = True, 0, 0, np.zeros(4)
+                fresh, wrong_for, self._astray = True, 0, 0
                 continue
             result = self.update(frame)
             results.append((*result.box, result.confidence))
@@ -107,7 +89,7 @@ class Recorder(GuidedTracker):
 
     def _record(self, candidates: list[Candidate], astray: bool) -> None:
         candidates = sorted(candidates, key=lambda c: -c.odds)[:_MOST_CANDIDATES]
-        boxes = np.array([self.state.models.outline.expected(c.pose) for c in candidates])
+        boxes = np.array([self.state.policy.outline.enclosed(c.pose).box for c in candidates])
         # A box of the wrong size may still be on the target, so its centre alone is judged too.
         sides = np.tile(self._truth[2:], (len(boxes), 1))
         centred = np.hstack([boxes[:, :2] + (boxes[:, 2:] - sides) / 2, sides])
@@ -125,41 +107,3 @@ class Recorder(GuidedTracker):
         confidence = super()._believe(policy, evidence)
         self._add(frames=np.float16(evidence), confidence=confidence)
         return confidence
-
-    def _fit(
-        self,
-        outline: Any,
-        region: Any,
-        motion: Any,
-        pose: Any,
-        before: Any,
-        cues: Any,
-        trust: float,
-    ) -> Any:
-        if self._wandering:
-            # The filter's own errors are so few that a network could learn them by heart.
-            self._error = 0.97 * self._error + self.random.normal(0, self._wandering, 4)
-            outline.place(region, motion, pose, grown(pose.box, self._error))
-        if self.random.random() < self._edge_share:
-            box = np.array(outline.expected(pose))
-            overlap = float(np.nan_to_num(iou(box, self._truth)))
-            if disturbed := overlap > 0.3 and self.random.random() < 0.25:
-                box = self._truth if self.random.random() < 0.5 else box
-                box = grown(box, self.random.normal(0, 0.1, 4))
-            maps, edge_cues = outline.inputs(region, motion, box, pose, before, cues)
-            edge_cues[:, -1] = disturbed
-            edges = np.nan_to_num(edges_between(box, self._truth)).astype(np.float32)
-            self._add(
-                maps=(255 * maps + 0.5).clip(0, 255).astype(np.uint8),
-                cues=edge_cues,
-                edges=edges,
-                fit=np.float32(overlap),
-            )
-        fit = super()._fit(outline, region, motion, pose, before, cues, trust)
-        if self._real and not self._wandering and iou(fit.rest, self._truth) > 0.15:
-            self._add(
-                gates=fit.gate_inputs,
-                offsets=edges_between(fit.rest, self._truth),
-                gate_weight=self._edge_share,
-            )
-        return fit

@@ -1,6 +1,6 @@
-"""Gradient descent for each network, on recorded examples.
+"""Gradient descent for the identity and confidence networks, on recorded examples.
 
-There are only about ninety source videos, and every network here could learn them by heart. So all
+There are only about ninety source videos, and either network could learn them by heart. So both
 are small, their inputs get noise, and their weights decay.
 """
 
@@ -11,17 +11,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fitting.networks import ConfidenceNetwork, EdgeNetwork, Perceptron
+from fitting.networks import ConfidenceNetwork, Perceptron
 from fitting.recording import Examples
 from lassotrack.base.arrays import Floats
 from lassotrack.trackers.guided.confidence import MEMORY
 
 Weights = dict[str, Floats]
 
-# Places in the inputs, which cpp/tracking/{target_maps.hpp, outline.cpp, identity.cpp} lay out.
-_MAPS, _CUES, _GATE_INPUTS, _EVIDENCE, _FRAME_EVIDENCE = 20, 18, 7, 60, 81
-_GRADIENTS = [4, 5]  # the maps that change places when a picture is transposed
-_MEAN_DEFORMATION = 8  # among the cues
+# Places in the inputs, which cpp/tracking/identity.cpp and guided/confidence.py lay out.
+_EVIDENCE, _FRAME_EVIDENCE = 60, 81
 _RESPONSE, _LIKENESS, _MARGIN, _SURPRISE = 0, 2, 4, 26
 # The evidence that can only speak for a candidate, or against it. Few videos go wrong, and a
 # network that is free to weigh these either way learns their accidents.
@@ -30,55 +28,11 @@ _AGAINST = [7, 10, 12, 19, 22, 26, 27, 28, 29, 32, 54]
 
 
 def first_guess() -> Weights:
-    """For the first round: no edge moves, and a candidate is judged by its looks and place."""
-    edges = {name: 0 * array for name, array in EdgeNetwork(_MAPS, _CUES).arrays().items()}
-    gate = np.zeros((2, _GATE_INPUTS + 1), np.float32)
+    """For the first round: a candidate is judged by its looks and place."""
     identity = np.zeros((1, _EVIDENCE + 1), np.float32)
     identity[0, [_RESPONSE, _LIKENESS, _MARGIN, _SURPRISE, -1]] = 3, 3, 3, -1.2, -3.2
     confidence = np.zeros((1 + 2 * MEMORY, _FRAME_EVIDENCE + MEMORY + 1), np.float32)
-    return edges | {"gate_0": gate, "identity_0": identity, "confidence_0": confidence}
-
-
-def fit_edges(examples: Examples, steps: int) -> Weights:
-    """Deforming targets are drawn more often, since the gate shows their edges most. Whole maps are
-    left out at random, so that the network cannot lean on any one."""
-    maps, cues, edges, overlaps = _tensors(examples, "maps", "cues", "edges", "fit")
-    maps, dropout = maps.unflatten(2, (32, 32)), 0.12
-    network = EdgeNetwork(_MAPS, _CUES)
-    batches = _batches(0.25 + cues[:, 0, _MEAN_DEFORMATION].clamp(0, 1) ** 2, steps, 64)
-
-    def loss(step: int) -> Tensor:
-        batch = batches[step]
-        some, hints, goals = _mirrored(maps[batch], cues[batch], edges[batch], step % 8)
-        some = some.contiguous(memory_format=torch.channels_last).float()
-        kept = (torch.rand(*some.shape[:2], 1, 1) > dropout) / (1 - dropout)
-        outputs = network(some.sub_(127.5).mul_(kept / 127.5), _noisy(hints, 0.1))
-        moves, spreads, odds = outputs.unbind(2)
-        goals, near = goals.clamp(-0.6, 0.6), (overlaps[batch] > 0.15)[:, None]
-        miss = functional.smooth_l1_loss(moves, goals, beta=0.03, reduction="none")
-        surprise = (moves.detach() - goals).abs() * (-spreads).exp() + spreads  # Laplace's
-        labels = _ramp(overlaps[batch], 0.1, 0.4)
-        presence = functional.binary_cross_entropy_with_logits(odds.mean(1), labels)
-        return ((miss + 0.005 * surprise) * near).mean() + 0.02 * presence
-
-    _descend(network, loss, steps, rate=4e-3, decay=0.1)
-    return network.arrays()
-
-
-def fit_gate(examples: Examples, steps: int) -> Weights:
-    """Maximises the overlap. The examples come from edge networks that had not seen their video, so
-    the gate learns how far those can really be trusted. Drawn scenes would flatter them, and are
-    left out."""
-    inputs, truth, weights = _tensors(examples, "gates", "offsets", "gate_weight")
-    network, batches = Perceptron(_GATE_INPUTS, 2), _batches(weights, steps, 256)
-
-    def loss(step: int) -> Tensor:
-        rows = inputs[batches[step]]
-        share, early = network(_noisy(rows, 0.1)).sigmoid().unbind(2)
-        return -_overlap(share * (rows[..., 0] - early * rows[..., 1]), truth[batches[step]]).mean()
-
-    _descend(network, loss, steps, rate=3e-2, decay=0.01)
-    return network.arrays("gate")
+    return {"identity_0": identity, "confidence_0": confidence}
 
 
 def fit_identity(examples: Examples, steps: int) -> Weights:
@@ -134,7 +88,7 @@ def fit_confidence(examples: Examples, steps: int) -> Weights:
 def calibrated(weights: Weights, examples: Examples) -> Weights:
     """Platt's scaling of the confidence's log odds. The network learns mostly from mishaps, which
     are rarer in use, so here the edited clips count for little. The examples must come from
-    unscaled networks that had not seen them."""
+    an unscaled network."""
     confidences, overlaps, whole = _tensors(examples, "confidence", "overlap", "whole")
     odds, labels = confidences[:, None].logit(1e-4), (overlaps[:, None] > 0.25).float()
     scaling, counts = nn.Linear(1, 1), torch.where(whole, 1, 0.1)[:, None]
@@ -186,26 +140,3 @@ def _noisy(rows: Tensor, sigma: float) -> Tensor:
 
 def _ramp(overlap: Tensor, low: float, high: float) -> Tensor:
     return ((overlap - low) / (high - low)).clamp(0, 1)
-
-
-def _overlap(edges: Tensor, truth: Tensor) -> Tensor:
-    """The IoU of two boxes, each given by its edges' offsets from a third."""
-
-    def area(offsets: Tensor) -> Tensor:
-        return (1 + offsets.unflatten(-1, (2, 2)).sum(-1)).clamp(min=0.01).prod(-1)
-
-    shared = area(torch.minimum(edges, truth))
-    return shared / (area(edges) + area(truth) - shared)
-
-
-def _mirrored(maps: Tensor, cues: Tensor, edges: Tensor, way: int) -> tuple[Tensor, Tensor, Tensor]:
-    """One of the eight symmetries of a square, by the bits of `way`."""
-    order = torch.arange(4)
-    if way & 1:
-        maps, order = maps.flip(3), order[[1, 0, 2, 3]]
-    if way & 2:
-        maps, order = maps.flip(2), order[[0, 1, 3, 2]]
-    if way & 4:
-        maps, order = maps.transpose(2, 3), order[[2, 3, 0, 1]]
-        maps[:, _GRADIENTS] = maps[:, _GRADIENTS[::-1]]
-    return maps, cues[:, order], edges[:, order]

@@ -5,25 +5,14 @@
 namespace lassotrack {
 namespace {
 
-// Rows × 2 accumulators: six rows fill the sixteen vector registers of x86-64.
 template <int Rows, class Scalar>
 void multiply_tile(Strided<const Scalar> left, Strided<const Scalar> right, Strided<Scalar> product,
                    Index depth) {
-  constexpr Index lanes = kLanes<Scalar>;
-  Packet<Scalar> low[Rows], high[Rows];
-  for (int r = 0; r < Rows; ++r) low[r] = high[r] = broadcast(Scalar(0));
-  for (Index k = 0; k < depth; ++k) {
-    const auto first = load(right.data + k * right.stride);
-    const auto second = load(right.data + k * right.stride + lanes);
-    for (int r = 0; r < Rows; ++r) {
-      const auto factor = broadcast(left.data[r * left.stride + k]);
-      low[r] = simd::pmadd(factor, first, low[r]);
-      high[r] = simd::pmadd(factor, second, high[r]);
-    }
-  }
+  Tile<Rows, Scalar> tile(broadcast(Scalar(0)), broadcast(Scalar(0)));
+  tile.add_product([left](int r) { return left.data + r * left.stride; }, right, depth);
   for (int r = 0; r < Rows; ++r) {
-    store(product.data + r * product.stride, low[r]);
-    store(product.data + r * product.stride + lanes, high[r]);
+    store(product.data + r * product.stride, tile.low[r]);
+    store(product.data + r * product.stride + kLanes<Scalar>, tile.high[r]);
   }
 }
 

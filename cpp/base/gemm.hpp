@@ -18,6 +18,30 @@ struct Strided {
   Index stride;  // between rows
 };
 
+// One panel of some rows of a product, in registers: six rows fill the sixteen of x86-64.
+template <int Rows, class Scalar>
+struct Tile {
+  Packet<Scalar> low[Rows], high[Rows];
+
+  EIGEN_ALWAYS_INLINE Tile(const Packet<Scalar>& first, const Packet<Scalar>& second) {
+    for (int r = 0; r < Rows; ++r) low[r] = first, high[r] = second;
+  }
+
+  // Adds left · right, where left(r) points to the `depth` values of row r.
+  template <class Left>
+  EIGEN_ALWAYS_INLINE void add_product(Left left, Strided<const Scalar> right, Index depth) {
+    for (Index k = 0; k < depth; ++k) {
+      const auto first = load(right.data + k * right.stride);
+      const auto second = load(right.data + k * right.stride + kLanes<Scalar>);
+      for (int r = 0; r < Rows; ++r) {
+        const auto factor = broadcast(left(r)[k]);
+        low[r] = simd::pmadd(factor, first, low[r]);
+        high[r] = simd::pmadd(factor, second, high[r]);
+      }
+    }
+  }
+};
+
 // product = left · right, of sizes (rows × depth) and (depth × cols); cols is a multiple of kPanel.
 // `panel_stride` separates one panel of `right` from the next.
 template <class Scalar>
@@ -31,6 +55,8 @@ class PackedAtoms {
   explicit PackedAtoms(MatrixIn<Scalar> atoms);
 
   Index count() const { return count_; }
+  // Atoms `first` onwards, which is a multiple of kPanel: a row of kPanel for each of their values.
+  const Scalar* panel(Index first) const { return panels_.data() + first * dim_; }
 
   // Row i of the result starts with the inner products of signal i; the padding after is zero.
   // With a `limit`, only that many atoms are sure to be there.

@@ -1,15 +1,16 @@
 #include "tracking/outline.hpp"
 
-#include <bit>
-
 #include "bindings/parts.hpp"
+#include "network/perceptron.hpp"
+#include "tracking/box_model.hpp"
+#include "tracking/camera_motion.hpp"
 
 namespace lassotrack {
 namespace {
 
 using Layers = std::vector<Array<float>>;
 using Rows = std::vector<std::vector<float>>;
-using CueValues = std::array<double, 6>;
+using FourEdges = std::array<float, 4>;
 
 std::vector<Matrix<float>> layers_in(const Layers& arrays) {
   std::vector<Matrix<float>> layers;
@@ -30,45 +31,33 @@ Rows py_apply(const Perceptron& network, const Rows& given) {
   return results;
 }
 
-Outline make_outline(const py::object& options, const py::object& tuning) {
-  const auto option = settings_of(options), tuned = settings_of(tuning);
-  return Outline({.maps = {.colour_rate = tuned("map_colour_rate"),
-                           .patch_rate = tuned("map_patch_rate"),
-                           .mean_rate = tuned("map_mean_rate")},
-                  .scale = option("scale"),
-                  .aspect = option("aspect"),
-                  .rigid_carry = tuned("rigid_carry"),
-                  .deforming_carry = tuned("deforming_carry"),
-                  .smoothing = tuned("smoothing"),
-                  .early_frames = tuned("early_frames"),
-                  .least_side = tuned("least_side"),
-                  .steady_match = tuned("steady_match"),
-                  .steady_width = tuned("steady_width"),
-                  .steady_step = tuned("steady_step"),
-                  .position_feedback = tuned("position_feedback"),
-                  .size_feedback = tuned("size_feedback"),
-                  .aspect_feedback = tuned("aspect_feedback"),
-                  .feedback_slack = tuned("feedback_slack")});
+BoxNetwork make_box_network(const StateArrays& arrays) {
+  std::map<std::string, Matrix<float>> layers;
+  for (const auto& [name, array] : arrays) layers[name] = matrix_in(array);
+  return BoxNetwork(layers);
 }
 
-Fit py_fit(Outline& outline, const EdgeNetwork& network, const Perceptron& gate,
-           const Region& region, const Motion& motion, const Pose& pose, const Pose& before,
-           const CueValues& cues, double trust) {
-  return outline.fit(network, gate, region, motion, pose, before, std::bit_cast<Cues>(cues), trust);
+BoxView view_in(const Array<float>& array) {
+  const MatrixIn<float> planes = matrix_in(array);
+  require(planes.rows() == 3 && planes.cols() == kViewPlane, "a view must be 3x", kViewPlane);
+  return Eigen::Map<const BoxView>(planes.data());
 }
 
-std::pair<Array<float>, Array<float>> py_inputs(const Outline& outline, const Region& region,
-                                                const Motion& motion, const Box& box,
-                                                const Pose& pose, const Pose& before,
-                                                const CueValues& cues) {
-  auto [view, rows] = outline.inputs(region, motion, box, pose, before, std::bit_cast<Cues>(cues));
-  return {array_of(std::move(view.maps)), array_of(std::move(rows))};
+std::tuple<FourEdges, FourEdges, float> py_compare(const BoxNetwork& network,
+                                                   const Array<float>& first,
+                                                   const FourEdges& edges,
+                                                   const Array<float>& view) {
+  const auto [found, spreads, presence] =
+      network.estimate(view_in(view), network.learn(view_in(first), ViewEdges(edges.data())));
+  return {{found[0], found[1], found[2], found[3]},
+          {spreads[0], spreads[1], spreads[2], spreads[3]},
+          presence};
 }
 
 }  // namespace
 
 void bind_outline(py::module_& module) {
-  py::class_<Perceptron>(module, "Perceptron", "cpp/tracking/networks.hpp")
+  py::class_<Perceptron>(module, "Perceptron", "cpp/network/perceptron.hpp")
       .def(py::init([](const Layers& layers) { return Perceptron(layers_in(layers)); }), "layers"_a)
       .def("apply", py_apply, "rows"_a)
       .def(
@@ -78,17 +67,9 @@ void bind_outline(py::module_& module) {
             return std::pair(chance, memory);
           },
           "values"_a, "memory"_a);
-  py::class_<EdgeNetwork>(module, "EdgeNetwork", "cpp/tracking/networks.hpp")
-      .def(py::init([](const Layers& convolutions, const Layers& head) {
-             return EdgeNetwork(layers_in(convolutions), layers_in(head));
-           }),
-           "convolutions"_a, "head"_a)
-      .def(
-          "apply",
-          [](const EdgeNetwork& network, const Array<float>& maps, const Array<float>& cues) {
-            return array_of(network.apply(matrix_in(maps), matrix_in(cues)));
-          },
-          "maps"_a, "cues"_a);
+  py::class_<BoxNetwork>(module, "BoxNetwork", "cpp/network/box_network.hpp")
+      .def(py::init(&make_box_network), "layers"_a)
+      .def("compare", py_compare, "first"_a, "edges"_a, "view"_a);
   py::class_<Motion>(module, "Motion", "cpp/tracking/camera_motion.hpp")
       .def_property_readonly("upheaval", &Motion::upheaval)
       .def("stirring", &Motion::stirring, "pose"_a)
@@ -104,27 +85,18 @@ void bind_outline(py::module_& module) {
       .def("measure", &CameraMotion::measure, "region"_a, "expected"_a, "last"_a, WithoutGil())
       .def("advance", &CameraMotion::advance, "motion"_a)
       .def("forget", &CameraMotion::forget);
-  py::class_<Fit>(module, "Fit")
-      .def_readonly("presence", &Fit::presence)
-      .def_readonly("spread", &Fit::spread)
-      .def_readonly("step", &Fit::step)
-      .def_readonly("rest", &Fit::rest)
-      .def_property_readonly("gate_inputs",
-                             [](const Fit& fit) { return array_of(fit.gate_inputs); })
-      .def_property_readonly("feedback", [](const Fit& fit) { return fit.feedback; });
-  bind_part<Outline>(module, "Outline", "cpp/tracking/outline.hpp")
-      .def(py::init(&make_outline), "options"_a, "tuning"_a)
-      .def("expected", &Outline::expected, "pose"_a)
-      .def(
-          "enclosed",
-          [](const Outline& outline, const Pose& pose) {
-            return inscribed(outline.shown(pose), pose);
-          },
-          "pose"_a)
-      .def("place", &Outline::place, "region"_a, "motion"_a, "pose"_a, "box"_a, WithoutGil())
-      .def("fit", py_fit, "network"_a, "gate"_a, "region"_a, "motion"_a, "pose"_a, "before"_a,
-           "cues"_a, "trust"_a, WithoutGil())
-      .def("inputs", py_inputs, "region"_a, "motion"_a, "box"_a, "pose"_a, "before"_a, "cues"_a);
+  py::class_<Fit>(module, "Fit", "cpp/tracking/box_model.hpp")
+      .def_readonly("steps", &Fit::steps)
+      .def_readonly("spreads", &Fit::spreads)
+      .def_readonly("presence", &Fit::presence);
+  bind_part<BoxModel>(module, "BoxModel", "cpp/tracking/box_model.hpp")
+      .def(py::init())
+      .def_property_readonly("learned", &BoxModel::learned)
+      .def("learn", &BoxModel::learn, "network"_a, "region"_a, "box"_a, WithoutGil())
+      .def("adapt", &BoxModel::adapt, "region"_a, "box"_a, "rate"_a, "share"_a, WithoutGil())
+      .def("fit", &BoxModel::fit, "network"_a, "region"_a, "box"_a, WithoutGil());
+  module.def("inner_box", inner_box, "pose"_a);
+  module.def("inscribed", inscribed, "box"_a, "like"_a);
 }
 
 }  // namespace lassotrack

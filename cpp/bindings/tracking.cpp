@@ -139,6 +139,7 @@ void bind_tracking(py::module_& module) {
   bind_part<ShapeFilter>(module, "ShapeFilter", "cpp/tracking/shape_filter.hpp")
       .def(py::init(&make_shape_filter), "target"_a, "axis"_a, "tuning"_a)
       .def("follow", &ShapeFilter::follow, "region"_a, "pose"_a, "weight"_a, "rate"_a,
+           "lead"_a,
            WithoutGil());
   bind_part<Verifier>(module, "Verifier", "cpp/tracking/verifier.hpp")
       .def(py::init(&make_verifier), "describer"_a, "dictionaries"_a, "options"_a, "tuning"_a);

@@ -1,20 +1,22 @@
 #include "tracking/observer.hpp"
 
+#include "tracking/outline.hpp"
+
 namespace lassotrack {
 
-Region read_around(const Frame& frame, const Detector& detector, const Outline& outline,
-                   const Pose& pose, int threads) {
-  return detector.window().read(frame, pose, CameraMotion::scene_around(outline.expected(pose)),
+Region read_around(const Frame& frame, const Detector& detector, const Pose& pose, int threads) {
+  return detector.window().read(frame, pose, CameraMotion::scene_around(inner_box(pose)),
                                 threads);
 }
 
 std::pair<Pose, std::vector<double>> teach(const Candidate& target,
                                            const std::vector<const Candidate*>& others,
                                            Verifier* verifier, std::uint64_t seed,
-                                           Detector& detector, double trust,
+                                           Detector& detector, double trust, const Pose& lead,
                                            const std::vector<ShapeTurn>& shapes) {
   const Observation& seen = *target.observation;
   const Proposal& proposal = target.sighting.proposal;
+  (proposal.pose + lead).warp();  // refuses one that is not finite
   std::vector<Index> rivals;
   for (const Candidate* other : others) {
     if (other && other->observation == target.observation && rivals.empty())
@@ -22,13 +24,20 @@ std::pair<Pose, std::vector<double>> teach(const Candidate& target,
   }
   if (verifier)
     verifier->learn(*seen.region, proposal.pose, seen.verdict, target.number, rivals, seed);
-  detector.learn(seen.view, proposal, trust);
+  const Warp warp = seen.view.pose.warp();
+  const auto along = [&](const Point& side) {
+    return std::clamp((Point(lead.x, lead.y) * side).sum() / side.square().sum(), -0.5, 0.5);
+  };
+  Proposal led = proposal;
+  led.x += along(warp.across) * detector.window().box_width;
+  led.y += along(warp.down) * detector.window().box_height;
+  detector.learn(seen.view, led, trust);
   Pose change;
   std::vector<double> matches;
   for (const auto& [filter, rate, taken] : shapes) {
     const ShapeReading reading =
         filter.follow(*seen.region, proposal.pose + change, std::clamp(proposal.response, 0.f, 1.f),
-                      trust * rate);
+                      trust * rate, lead);
     if (taken) change = change + reading.change;
     matches.push_back(reading.match);
   }
@@ -55,9 +64,9 @@ Observer::Observer(const Frame& frame, const Parts& parts, const Pose& expected,
       parts_(parts),
       threads_(threads),
       region_(std::make_shared<Region>(
-          read_around(frame, parts.detector, parts.outline, expected, threads))),
+          read_around(frame, parts.detector, expected, threads))),
       motion_(std::make_shared<Motion>(parts.camera.measure(
-          *region_, parts.outline.expected(expected), parts.outline.expected(last)))),
+          *region_, inner_box(expected), inner_box(last)))),
       first_(first),
       expectation_(parts.identity.expect(*motion_, expected, lost_for, parts.detector.youth(),
                                          shake, first, region_->frame_size())) {}
@@ -80,7 +89,7 @@ Observer Observer::recalling(const Identity& identity, const Pose& pose, Index l
       expected.course.reckoned.transpose().cast<double>().max(0).min(region_->frame_size());
   expected.pose = pose.at(place[0], place[1]);
   return {*this,
-          {earlier, earlier, parts_.verifier, parts_.camera, parts_.outline, parts_.gallery,
+          {earlier, earlier, parts_.verifier, parts_.camera, parts_.gallery,
            identity, parts_.network},
           expected};
 }
@@ -90,7 +99,7 @@ std::vector<Candidate> Observer::look(const Pose& pose, Look look) const {
   return weigh(std::make_shared<Region>(
                    look == Look::kAnywhere
                        ? parts_.detector.window().read(frame_, pose, pose.box(), threads_)
-                       : read_around(frame_, parts_.detector, parts_.outline, pose, threads_)),
+                       : read_around(frame_, parts_.detector, pose, threads_)),
                pose, look);
 }
 

@@ -2,9 +2,8 @@
 // read leaves the tracker as it was.
 #pragma once
 
+#include "network/perceptron.hpp"
 #include "tracking/identity.hpp"
-#include "tracking/networks.hpp"
-#include "tracking/outline.hpp"
 #include "tracking/shape_filter.hpp"
 #include "tracking/verifier.hpp"
 
@@ -30,7 +29,6 @@ struct Parts {
   const Detector &detector, &earlier;
   const Verifier* verifier;  // or none
   const CameraMotion& camera;
-  const Outline& outline;
   const Gallery& gallery;
   const Identity& identity;
   const Perceptron& network;
@@ -83,12 +81,13 @@ struct ShapeTurn {
 
 // Teaches the target to the verifier, if there is one, with the first of `others` in its window as
 // background; to the detector; and then to each shape filter, at the shape that those before it
-// have found. Returns the change of shape, and each filter's match. Nothing changes if a feature
+// have found. The filters learn it `lead` from where they found it, and so come to follow the
+// fitted box. Returns the change of shape, and each filter's match. Nothing changes if a feature
 // throws.
 std::pair<Pose, std::vector<double>> teach(const Candidate& target,
                                            const std::vector<const Candidate*>& others,
                                            Verifier* verifier, std::uint64_t seed,
-                                           Detector& detector, double trust,
+                                           Detector& detector, double trust, const Pose& lead,
                                            const std::vector<ShapeTurn>& shapes);
 
 // Ends a frame for the gallery. If the frame is `sure`, `best` is the target and the others are
@@ -97,7 +96,6 @@ void teach_gallery(Gallery& gallery, const Candidate& best,
                    const std::vector<const Candidate*>& others, bool sure);
 
 // All of the frame that the parts need for a target near `pose`.
-Region read_around(const Frame& frame, const Detector& detector, const Outline& outline,
-                   const Pose& pose, int threads);
+Region read_around(const Frame& frame, const Detector& detector, const Pose& pose, int threads);
 
 }  // namespace lassotrack

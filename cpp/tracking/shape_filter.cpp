@@ -69,7 +69,7 @@ std::pair<double, double> ShapeFilter::read(const Buffer& seen) const {
 }
 
 ShapeReading ShapeFilter::follow(const Region& region, const Pose& pose, double weight,
-                                 double rate) {
+                                 double rate, const Pose& lead) {
   require_rate("the weight", weight), require_rate("the shape rate", rate);
   Buffer seen = observe(region, pose);
   if (started_ == 0) {
@@ -87,7 +87,10 @@ ShapeReading ShapeFilter::follow(const Region& region, const Pose& pose, double 
     centre += steps, steps = further, match = better, seen = std::move(again);
   }
   steps *= weight * std::pow(std::min(match / settings_.good_match, 1.0), settings_.caution);
-  correlator_->blend(seen.data(), 0, steps, float(rate), mean_.data());
+  const Pose& step = settings_.step;
+  const double led = (lead.log_size * step.log_size + lead.log_aspect * step.log_aspect) /
+                     (std::pow(step.log_size, 2) + std::pow(step.log_aspect, 2) + 1e-12);
+  correlator_->blend(seen.data(), 0, steps + std::clamp(led, -2.0, 2.0), float(rate), mean_.data());
   return {settings_.step * (centre + steps), match};
 }
 

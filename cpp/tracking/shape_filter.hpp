@@ -30,8 +30,10 @@ class ShapeFilter {
   ShapeFilter(const Pose& target, const ShapeSettings& settings);
 
   // Reads the change that the region shows, of which it takes `weight`, and less for a poor match.
-  // Then learns the target at its new shape. The first call only learns.
-  ShapeReading follow(const Region& region, const Pose& pose, double weight, double rate);
+  // Then learns the target at its new shape, plus what `lead` has along the axis.
+  // The first call only learns.
+  ShapeReading follow(const Region& region, const Pose& pose, double weight, double rate,
+                      const Pose& lead = {});
 
   void visit_state(const StateVisitor& visit);
 

@@ -17,7 +17,7 @@ MEMORY = 6  # values
 
 
 def fit_evidence(fit: Fit) -> list[float]:
-    return [1, fit.presence / 3, 10 * fit.spread, 10 * fit.step]
+    return [1, fit.presence / 3, 10 * fmean(fit.spreads), 10 * fmean(map(abs, fit.steps))]
 
 
 def frame_evidence(

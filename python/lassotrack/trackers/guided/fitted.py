@@ -8,16 +8,14 @@ from typing import Self
 
 import numpy as np
 
-from lassotrack._native import EdgeNetwork, Perceptron
+from lassotrack._native import BoxNetwork, Perceptron
 from lassotrack.base.arrays import Floats
 
 
 @dataclass(frozen=True)
 class Fitted:
-    #: From the target's maps to the four edges of its box.
-    edges: EdgeNetwork
-    #: From an edge's running statistics to how much of its fit is shown.
-    gate: Perceptron
+    #: From the first view of the target and a later one, to the four edges of its box.
+    box: BoxNetwork
     #: From the evidence for a sighting to the log odds that it is the target.
     identity: Perceptron
     #: From a frame's evidence, and what is remembered of earlier frames, to the confidence.
@@ -31,10 +29,8 @@ class Fitted:
             count = sum(key.rpartition("_")[0] == name for key in arrays)
             return [arrays[f"{name}_{i}"] for i in range(count)]
 
-        edges = EdgeNetwork(layers("convolution"), layers("edge"))
-        return cls(
-            edges, *(Perceptron(layers(name)) for name in ("gate", "identity", "confidence"))
-        )
+        box = {key[4:]: arrays[key].astype(np.float32) for key in arrays if key.startswith("box_")}
+        return cls(BoxNetwork(box), Perceptron(layers("identity")), Perceptron(layers("confidence")))
 
 
 @cache

@@ -8,11 +8,11 @@ import numpy as np
 
 from lassotrack import _native
 from lassotrack._native import (
+    BoxModel,
     CameraMotion,
     Detector,
     Gallery,
     Identity,
-    Outline,
     Region,
     ShapeFilter,
     Verifier,
@@ -20,7 +20,6 @@ from lassotrack._native import (
 from lassotrack.base.arrays import Floats
 from lassotrack.base.frames import Frame
 from lassotrack.features import FrameFeatures, describer, feature_lengths, learn_patch_atoms
-from lassotrack.geometry import Box
 from lassotrack.geometry.poses import Pose
 from lassotrack.solvers.mjdl import JointDictionaries
 from lassotrack.trackers.guided.options import GuidedOptions
@@ -39,7 +38,7 @@ class Models:
     #: For the size, the aspect and the angle.
     shapes: list[ShapeFilter]
     camera: CameraMotion
-    outline: Outline
+    box: BoxModel
     gallery: Gallery
     identity: Identity
     #: A copy of that from the last frame that was beyond doubt.
@@ -58,7 +57,7 @@ class Models:
             detector,
             shapes,
             CameraMotion(),
-            Outline(options, TUNING),
+            BoxModel(),
             Gallery(TUNING),
             identity,
             identity.copy(),
@@ -69,7 +68,6 @@ class Models:
         cls,
         frame: Frame,
         pose: Pose,
-        given: Pose,
         options: GuidedOptions,
         random: np.random.Generator,
         threads: int,
@@ -79,8 +77,8 @@ class Models:
         models.detector.start(region, pose)
         models.earlier = models.detector.copy() if options.memory else models.detector
         for shape in models.shapes:
-            shape.follow(region, pose, 0, 1)
-        models.place(region, pose, given - pose, given.box, far=True)
+            shape.follow(region, pose, 0, 1, Pose())
+        models.place(region, pose, far=True)
         if options.dictionaries:
             models.patch_atoms = learn_patch_atoms(frame, pose, options, random, threads)
             models.verifier = _learn_verifier(
@@ -99,7 +97,7 @@ class Models:
         for shape, arrays in zip(models.shapes, tree["shapes"], strict=True):
             shape.restore(arrays)
         models.camera.restore(tree["camera"])
-        models.outline.restore(tree["outline"])
+        models.box.restore(tree["box"])
         models.gallery.restore(tree["gallery"])
         models.identity.restore(tree["identity"])
         models.earlier_identity.restore(tree["earlier_identity"])
@@ -116,14 +114,12 @@ class Models:
         return models
 
     def read(self, frame: Frame, pose: Pose) -> Region:
-        return _native.read_around(*frame, self.detector, self.outline, pose)
+        return _native.read_around(*frame, self.detector, pose)
 
-    def place(self, region: Region, pose: Pose, inset: Pose, box: Box, far: bool) -> None:
-        """Say that the filter is at `pose` and the target fills `box`; `far` from where it was."""
+    def place(self, region: Region, pose: Pose, far: bool) -> None:
+        """Say that the filter is at `pose`, which may be `far` from where it was."""
         self.camera.forget()
-        motion = self.camera.measure(region, box, box)
-        self.camera.advance(motion)
-        self.outline.place(region, motion, pose + inset, box)
+        self.camera.advance(self.camera.measure(region, box := _native.inner_box(pose), box))
         self.gallery.place(region, pose)
         self.identity.place(region, pose, far)
         self.earlier_identity = self.identity.copy()
@@ -137,8 +133,8 @@ class Models:
         """
         (size, aspect, angle), rate = self.shapes, options.shape_rate * options.fit_interval
         turns = [(angle, min(2 * rate, 1), True)] * (options.rotation and (turning or not turn % 2))
-        turns += [(aspect, min(2 * rate, 1), True)] * (options.aspect and turn % 2)
-        return [*turns, (size, min(rate, 1), options.scale)]
+        turns += [(aspect, min(2 * rate, 1), True)] * (options.aspect and TUNING.use_aspect and turn % 2)
+        return [*turns, (size, min(rate, 1), options.scale and TUNING.use_size)]
 
 
 def _learn_verifier(

@@ -1,12 +1,11 @@
 """The default tracker's frame loop: predict, detect and verify, search, decide, fit and learn."""
 
 import math
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from lassotrack._native import Candidate, Fit, Look, Observer, Outline
+from lassotrack._native import Candidate, Look, Observer, inner_box
 from lassotrack.base.frames import Frame
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.base import Result, Tracker
@@ -16,6 +15,7 @@ from lassotrack.trackers.guided.fitted import Fitted, shipped
 from lassotrack.trackers.guided.memory import Memory
 from lassotrack.trackers.guided.models import Models
 from lassotrack.trackers.guided.options import GuidedOptions
+from lassotrack.trackers.guided.outline import Outline
 from lassotrack.trackers.guided.presence import Decision, Presence, State
 from lassotrack.trackers.guided.search import Search, centred, searched, turned
 from lassotrack.trackers.guided.tuning import TUNING
@@ -33,6 +33,7 @@ class Policy:
     #: Added to that to give the caller's box, where that is too small or thin to be followed.
     inset: Pose
     memory: Memory
+    outline: Outline = field(default_factory=Outline)
     presence: Presence = field(default_factory=Presence)
     crossing: Crossing = field(default_factory=Crossing)
     belief: Belief = field(default_factory=Belief)
@@ -52,7 +53,7 @@ class GuidedState:
 class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     method = "guided"
     Options = GuidedOptions
-    REVISION = 4
+    REVISION = 5
 
     @cached_property
     def fitted(self) -> Fitted:
@@ -61,8 +62,10 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     def _start(self, frame: Frame, given: Pose) -> GuidedState:
         least = max(TUNING.least_side, max(given.width, given.height) / TUNING.most_elongated)
         pose = given.stretched(max(least / given.width, 1), max(least / given.height, 1))
-        models = Models.start(frame, pose, given, self.options, self._random(0), self.threads)
-        return GuidedState(models, Policy(pose, given - pose, Memory(pose)))
+        models = Models.start(frame, pose, self.options, self._random(0), self.threads)
+        policy = Policy(pose, given - pose, Memory(pose))
+        policy.outline.place(models.box, self.fitted.box, models.read(frame, pose), pose, pose.box)
+        return GuidedState(models, policy)
 
     def _advance(self, state: GuidedState, track: Track, frame: Frame) -> Result:
         models, policy, memory = state.models, state.policy, state.policy.memory
@@ -96,7 +99,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         sure = bool(swapped) or memory.is_sure(decision, others)
         self._remember(state, recall or observer, decision, others, sure)
 
-        track.pose = models.outline.enclosed(policy.pose + policy.inset)
+        track.pose = policy.outline.enclosed(policy.pose + policy.inset)
         confidence = self._confidence(policy, decision, others)
         return Result.at(track.pose, confidence, visible=confidence >= 0.5, jump=jump)
 
@@ -129,9 +132,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             return searched(observer, search.for_target(turn, count, policy.pose), candidates)
         turn, waiting = _patrol(self.updates, count)
         if count and not policy.memory.doubted_for and not waiting % TUNING.rival_patrol:
-            with suppress(ValueError):  # NaN far from a target that is held is no reason to stop
-                new = [] if waiting else search.for_new_rivals(turn + 1, nearby.pose)
-                return searched(observer, new or search.for_known_rivals(turn), candidates)
+            new = [] if waiting else search.for_new_rivals(turn + 1, nearby.pose)
+            return searched(observer, new or search.for_known_rivals(turn), candidates)
         return candidates
 
     def _decide(
@@ -175,7 +177,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         due = target.odds > TUNING.learn_odds and not self.updates % TUNING.verifier_interval
         seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
         verifier = models.verifier if due else None
-        change, matches = target.teach(others, verifier, seed, models.detector, trust, shapes)
+        lead = Pose() if jump else policy.outline.lead(policy.pose)
+        lead = Pose(lead.x * TUNING.position_lead, lead.y * TUNING.position_lead, lead.log_size * TUNING.shape_lead, lead.log_aspect * TUNING.shape_lead)
+        change, matches = target.teach(others, verifier, seed, models.detector, trust, lead, shapes)
         policy.match = matches[-1] if fitting else policy.match
         policy.growing = abs(change.log_size) > TUNING.growing
         deformation = models.identity.deformation
@@ -183,16 +187,14 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         pose, before = _confined(target.pose + change, track), policy.pose
         models.identity.hold(observer, target, pose, policy.match, jump)
 
-        region, motion, outline = target.region, observer.motion, models.outline
+        region, motion = target.region, observer.motion
         if jump:
-            motion = models.camera.measure(region, outline.expected(pose), outline.expected(before))
+            motion = models.camera.measure(region, inner_box(pose), inner_box(before))
         models.camera.advance(motion)
         policy.pose = pose
-        if fitting:
-            seen = target.response, target.likeness, target.core
-            cues, inset = (deformation, policy.match, *seen, change.log_size), policy.inset
-            fit = self._fit(outline, region, motion, pose + inset, before + inset, cues, trust)
-            policy.pose, policy.fit = _confined(pose + fit.feedback, track), fit_evidence(fit)
+        if fitting and TUNING.network:
+            fit, move = policy.outline.fit(models.box, self.fitted.box, region, pose, policy.match, deformation, trust, self.options)
+            policy.pose, policy.fit = _confined(pose + move, track), fit_evidence(fit)
 
         lost_for = policy.presence.lost_for
         if jump or lost_for:
@@ -205,9 +207,6 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             track.momentum.fade()
         else:
             track.momentum.record(pose - before)
-
-    def _fit(self, outline: Outline, *arguments: Any) -> Fit:
-        return outline.fit(self.fitted.edges, self.fitted.gate, *arguments)
 
     def _coast(self, state: GuidedState, track: Track, observer: Observer, best: Candidate) -> None:
         """Guess where the lost target is, and learn nothing of it."""
@@ -253,7 +252,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         """The filter goes to its peak in the box. A box that it does not recognise is learned
         quickly, but the earlier detector stays, so one on a hidden target does no lasting harm."""
         models, policy = state.models, state.policy
-        shown = models.outline.enclosed(policy.pose + policy.inset)
+        shown = policy.outline.enclosed(policy.pose + policy.inset)
         pose = policy.pose + Pose(
             given.x - shown.x, given.y - shown.y, given.log_size - shown.log_size
         )
@@ -280,11 +279,11 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
 
     def _resume(self, state: GuidedState, track: Track) -> None:
         models, policy, wanted = state.models, state.policy, track.pose
-        shown = models.outline.enclosed(policy.pose + policy.inset)
+        shown = policy.outline.enclosed(policy.pose + policy.inset)
         turned = policy.pose + Pose(
             log_size=wanted.log_size - shown.log_size, angle=wanted.angle - shown.angle
         )
-        shown = models.outline.enclosed(turned + policy.inset)
+        shown = policy.outline.enclosed(turned + policy.inset)
         policy.pose = policy.memory.pose = turned + Pose(wanted.x - shown.x, wanted.y - shown.y)
         policy.presence, policy.crossing = Presence(track.lost_for), Crossing()
         models.identity.move(policy.pose)

@@ -79,23 +79,26 @@ class Tuning:
     farthest_background: float = 1.6  # sides; the window ends soon after
 
     # The outline.
-    map_colour_rate: float = 0.1  # faster than the detector's, since edges need today's colours
-    map_patch_rate: float = 0.1  # likewise for the patch dictionary
-    map_mean_rate: float = 0.15  # of the maps' running means, which average the noise of motion
-    rigid_carry: float = 0.2  # the share of the offsets that the next frame's maps start from
-    deforming_carry: float = 0.52  # the same for a deforming target, whose filter is further off
-    smoothing: float = 0.88  # rate, of the edges' estimates; it damps their flicker
-    early_frames: int = 6  # the estimates of these show how this user draws boxes
-    steady_match: float = 0.69  # above this, the target begins to count as steady
-    steady_width: float = 0.08  # of match; by this much more, it is wholly so
-    steady_step: float = (
-        0.08  # sides; a steady target ignores smaller steps, and so stays sub-pixel
-    )
-    # Rates at which the filter is drawn after the box that is shown.
-    position_feedback: float = 0.1
-    size_feedback: float = 0.25
-    aspect_feedback: float = 0.2
-    feedback_slack: float = 0.08  # sides; a smaller gap is noise, and would make the filter drift
+    carry: float = 0.4
+    bias_share: float = 1
+    presence_odds: float = -1
+    smoothing: float = 0.7
+    steady_smoothing: float = 0.3
+    spread: float = 0.15
+    steady_match: float = 0.69
+    steady_width: float = 0.08
+    steady_step: float = 0.025
+    adapt_share: float = 0
+    adapt_rate: float = 0.1
+    position_feedback: float = 0.0
+    slack: float = 0.1
+    size_feedback: float = 0.1
+    aspect_feedback: float = 0.1
+    position_lead: float = 0.5
+    shape_lead: float = 0.3
+    use_aspect: bool = False
+    use_size: bool = True
+    network: bool = True
 
     # The course and the rivals.
     velocity_rate: float = 0.2  # slow, so that a crossing does not bend the course
