@@ -106,3 +106,38 @@ def test_each_group_has_a_dictionary_and_its_own_scale():
 def test_bad_parameters_are_named(model, message):
     with pytest.raises(ValueError, match=message):
         model.fit(X, y)
+
+
+def one_masked(values):
+    masked = np.ma.array(values)
+    masked[1] = np.ma.masked
+    return masked
+
+
+@pytest.mark.parametrize("form", [np.ma.asarray, list])
+@pytest.mark.parametrize("kind", [KSVD, OnlineDictionary, MJDLClassifier])
+def test_every_method_refuses_masked_entries(kind, form):
+    rows, classes = X[:40], y[:40]
+    model = kind(64, random_state=0).fit(np.ma.array(rows, mask=False), classes)
+    fitted, masked = pickle.dumps(model), form(one_masked(rows))
+    calls = dict.fromkeys(["fit", "partial_fit", "fit_transform", "score"], (masked, classes))
+    calls |= dict.fromkeys(
+        ["transform", "inverse_transform", "predict", "decision_function"], (masked,)
+    )
+    for name in calls.keys() & dir(model):
+        with pytest.raises(ValueError, match=r"^X is a masked array"):
+            getattr(model, name)(*calls[name])
+    assert pickle.dumps(model) == fitted
+
+
+def test_the_classifier_refuses_masked_classes_weights_and_groups():
+    rows, classes = X[:40], y[:40]
+    model = MJDLClassifier(10, epochs=0).fit(rows, classes)
+    for method in model.fit, model.score:
+        with pytest.raises(ValueError, match=r"^y is a masked array"):
+            method(rows, one_masked(classes))
+    with pytest.raises(ValueError, match=r"^sample_weight is a masked array"):
+        model.score(rows, classes, one_masked(np.ones(40)))
+    for group in np.arange(64), np.ones(64, bool):
+        with pytest.raises(ValueError, match=r"^groups .*masked array"):
+            model.set_params(groups=[one_masked(group)]).fit(rows, classes)

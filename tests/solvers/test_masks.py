@@ -90,3 +90,64 @@ def test_the_form_of_the_mask_and_of_the_result_does_not_matter(solve, monkeypat
 def test_a_bad_mask_is_named(solve, mask, message):
     with pytest.raises(ValueError, match=message):
         solve([[1, 2, 3], [1, np.nan, 3]], np.eye(3), mask=mask)
+
+
+class Variable:
+    """As netCDF4's: not an array itself, but converted to a masked one."""
+
+    def __init__(self, array):
+        self.array = array
+
+    def __array__(self, dtype=None, copy=None):
+        return self.array
+
+
+def hiding(X, missing):
+    return np.ma.array(np.where(missing, X.dtype.type(99), X), mask=missing)
+
+
+TAKE_A_MASK = {
+    **SOLVERS,
+    "Coder.lasso": lambda X, D, **keywords: lassotrack.Coder(D).lasso(X, 0.05, **keywords),
+    "Coder.omp": lambda X, D, **keywords: lassotrack.Coder(D).omp(X, 3, **keywords),
+    "ksvd": lambda X, _, **keywords: np.vstack(lassotrack.ksvd(X, 20, 2, 2, **keywords)),
+}
+forms = pytest.mark.parametrize("form", [np.ma.asarray, list, Variable])
+
+
+@forms
+@precisions
+@pytest.mark.parametrize("solve", TAKE_A_MASK.values(), ids=TAKE_A_MASK)
+def test_a_masked_array_is_honoured_together_with_a_mask(solve, dtype, form):
+    X, D = problem(dtype=dtype)
+    seen, also = np.random.default_rng(0).random((2, *X.shape)) < 0.8
+    given, both = form(hiding(X, ~seen)), solve(X, D, mask=seen & also)
+    np.testing.assert_array_equal(solve(given, D), solve(X, D, mask=seen), strict=True)
+    np.testing.assert_array_equal(solve(given, D, mask=also), both)
+    np.testing.assert_array_equal(solve(X, D, mask=form(np.ma.array(also, mask=~seen))), both)
+
+
+@forms
+@solvers
+def test_one_masked_signal_is_honoured(solve, form):
+    (x, *_), D = problem()
+    np.testing.assert_array_equal(solve(form(hiding(x, x < 0)), D), solve(x, D, mask=x >= 0))
+
+
+@forms
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("D", lambda given, D: lassotrack.lasso(D, given, 0.1)),
+        ("D", lambda given, D: lassotrack.omp(D, given, 2)),
+        ("D", lambda given, _: lassotrack.Coder(given).atoms),
+        ("X", lambda given, _: lassotrack.learn_dictionary(given, 4, 0.1)),
+        (r"Xs\[1\]", lambda given, D: lassotrack.joint_lasso([D, given], [D, D], 0.1)),
+        (r"Ds\[0\]", lambda given, D: lassotrack.joint_lasso([D, D], [given, D], 0.1)),
+    ],
+)
+def test_masked_entries_are_refused_where_no_mask_is_taken(name, call, form):
+    _, D = problem()
+    with pytest.raises(ValueError, match=f"^{name} is a masked array"):
+        call(form(hiding(D, D < 0)), D)
+    np.testing.assert_array_equal(call(form(hiding(D, False)), D), call(D, D))

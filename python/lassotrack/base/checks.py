@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lassotrack.base.arrays import Image, Reals
+from lassotrack.base.arrays import Image, Reals, split_masked
 
 MAX_FRAME_SIDE = 16384
 MAX_OBJECTS = 2000
@@ -36,10 +36,22 @@ def check_threads(threads: Any) -> int:
     return check_integer("threads", threads, 1, MAX_THREADS)
 
 
+def check_unmasked(name: str, values: Any) -> Any:
+    """`values` as a plain array-like, for an argument in which no entry may be missing."""
+    plain, masked = split_masked(values)
+    if masked is not None:
+        raise ValueError(
+            f"{name} is a masked array with masked entries, which this call cannot leave out: "
+            "fill or remove them"
+        )
+    return plain
+
+
 def check_reals(name: str, values: ArrayLike) -> Reals:
     """`values` as float32 if they are float32 or narrower floats, and otherwise as float64."""
+    plain = check_unmasked(name, values)
     try:
-        array = np.asarray(values)
+        array = np.asarray(plain)
     except ValueError as error:
         raise ValueError(f"{name} must be a rectangular array of numbers") from error
     if array.dtype.kind not in "biuf":

@@ -3,11 +3,10 @@
 from typing import Any, Self
 
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import validate_data
 
 from lassotrack.base.arrays import Reals
 from lassotrack.base.checks import check_integer
-from lassotrack.estimators.conventions import PRECISIONS, RandomState, draw_seed
+from lassotrack.estimators.conventions import RandomState, draw_seed, validated
 from lassotrack.estimators.transformer import DictionaryTransformer
 from lassotrack.solvers.coding import omp
 from lassotrack.solvers.ksvd import ksvd_atoms
@@ -39,7 +38,7 @@ class KSVD(DictionaryTransformer):
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
         """Learn the atoms afresh from the rows of `X`."""
-        signals = validate_data(self, X, dtype=PRECISIONS)
+        signals = validated(self, X)
         dim = signals.shape[1]
         atoms = dim if self.n_atoms is None else check_integer("n_atoms", self.n_atoms, 1)
         nonzeros = max(1, min(dim, atoms) // 10) if self.n_nonzero is None else self.n_nonzero

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.preprocessing import normalize
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from lassotrack.base.arrays import Indices, Reals
-from lassotrack.base.checks import check_integer, check_threads
-from lassotrack.estimators.conventions import PRECISIONS, RandomState, draw_seed
+from lassotrack.base.checks import check_integer, check_threads, check_unmasked
+from lassotrack.estimators.conventions import RandomState, draw_seed, validated
 from lassotrack.solvers.coding import lasso
 from lassotrack.solvers.mjdl import JointDictionaries, LearnerOptions
 
@@ -70,7 +70,8 @@ class MJDLClassifier(ClassifierMixin, BaseEstimator):
         options = LearnerOptions(**{name: getattr(self, name) for name in shared})
         epochs = check_integer("epochs", self.epochs, 0, MAX_EPOCHS)
         threads = check_threads(self.threads)
-        features, targets = validate_data(self, X, y, dtype=PRECISIONS)
+        check_unmasked("y", y)
+        features, targets = validated(self, X, y=y)
         check_classification_targets(targets)
         classes, labels = np.unique(targets, return_inverse=True)
         if len(classes) > options.atoms:
@@ -95,9 +96,15 @@ class MJDLClassifier(ClassifierMixin, BaseEstimator):
         best = self._scores(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
 
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of the rows whose class is predicted rightly."""
+        check_unmasked("y", y)
+        check_unmasked("sample_weight", sample_weight)
+        return float(super().score(X, y, sample_weight))
+
     def _scores(self, X: ArrayLike) -> Reals:
         check_is_fitted(self)
-        features = validate_data(self, X, dtype=PRECISIONS, reset=False)
+        features = validated(self, X, reset=False)
         scores = [
             lasso(
                 _unit_rows(features, columns), atoms, self._lam, threads=self.threads, sparse=True
@@ -115,7 +122,10 @@ def _column_indices(groups: Sequence[Any] | None, count: int) -> list[Indices]:
     if groups is None:
         return [columns]
     try:
-        found = [columns[group if isinstance(group, slice) else list(group)] for group in groups]
+        found = [
+            columns[group if isinstance(group, slice) else list(check_unmasked("a group", group))]
+            for group in groups
+        ]
     except (IndexError, TypeError, ValueError) as error:
         raise ValueError(f"groups must list selections of X's {count} columns: {error}") from error
     if not found or any(group.ndim != 1 or group.size == 0 for group in found):

@@ -5,10 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.validation import validate_data
 
 from lassotrack.base.arrays import Reals
-from lassotrack.estimators.conventions import PRECISIONS, RandomState, draw_seed
+from lassotrack.estimators.conventions import RandomState, draw_seed, validated
 from lassotrack.estimators.transformer import DictionaryTransformer
 from lassotrack.solvers.coding import lasso
 from lassotrack.solvers.online import OnlineLearner
@@ -59,7 +58,7 @@ class OnlineDictionary(DictionaryTransformer):
         return self._keep(learner)
 
     def _start(self, X: ArrayLike, epochs: int) -> Self:
-        signals = validate_data(self, X, dtype=PRECISIONS, order="C")
+        signals = validated(self, X, order="C")
         n_atoms = signals.shape[1] if self.n_atoms is None else self.n_atoms
         self._seed = draw_seed(self.random_state)
         settings = n_atoms, self.lam, epochs, self.batch_size

@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags, check_array
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from lassotrack.base.arrays import Reals
-from lassotrack.estimators.conventions import PRECISIONS
+from lassotrack.base.checks import check_unmasked
+from lassotrack.estimators.conventions import PRECISIONS, validated
 
 
 class DictionaryTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -23,6 +24,7 @@ class DictionaryTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
     def inverse_transform(self, X: ArrayLike) -> Reals:
         """The signals that the codes `X` stand for."""
         check_is_fitted(self)
+        check_unmasked("X", X)
         codes = check_array(X, accept_sparse=True, dtype=PRECISIONS)
         if codes.shape[1] != len(self.components_):
             raise ValueError(f"X has {codes.shape[1]} columns for {len(self.components_)} atoms")
@@ -43,7 +45,7 @@ class DictionaryTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, B
 
     def _signals(self, X: ArrayLike) -> Any:
         check_is_fitted(self)
-        return validate_data(self, X, dtype=PRECISIONS, reset=False)
+        return validated(self, X, reset=False)
 
     @property
     def _n_features_out(self) -> int:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lassotrack import _native
-from lassotrack.base.arrays import Reals
+from lassotrack.base.arrays import Reals, split_masked
 from lassotrack.base.checks import check_integer, check_real, check_threads
 from lassotrack.solvers.inputs import Mask, check_atoms, check_mask, check_signals, contiguous
 
@@ -138,8 +138,9 @@ class Coder:
         sparse: bool,
         settings: tuple[Any, ...],
     ) -> Any:
-        signals = check_signals(X, self._atoms)
-        observed, threads = check_mask(mask, signals), check_threads(self.threads)
+        plain, masked = split_masked(X)
+        signals = check_signals(plain, self._atoms)
+        observed, threads = check_mask(mask, signals, masked), check_threads(self.threads)
         rows = contiguous(np.atleast_2d(signals), np.result_type(signals, self._atoms))
         core, n_atoms = self._core(rows.dtype), len(self._atoms)
 

@@ -53,7 +53,8 @@ def lasso(
     codes non-negative. `sparse` returns a SciPy ``csr_array``.
 
     `mask` is a boolean array like `X`, true where an entry is observed. The others do not count,
-    and may be NaN. A signal with nothing observed gets a code of zeros.
+    and may be NaN. Nor do the masked entries count if `X` is a NumPy masked array. A signal with
+    nothing observed gets a code of zeros.
     """
     return Coder._borrowing(D, threads).lasso(X, lam, positive, l2, mask=mask, sparse=sparse)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from lassotrack import _native
-from lassotrack.base.arrays import Reals
+from lassotrack.base.arrays import Reals, split_masked
 from lassotrack.base.checks import check_reals
 
 #: Not zero where an entry is observed.
@@ -45,16 +45,24 @@ def check_training_signals(X: ArrayLike) -> Reals:
     return signals
 
 
-def check_mask(mask: ArrayLike | None, signals: Reals) -> Mask | None:
-    """`mask` as a matrix of bytes. Numbers are refused: they could be weights, or indices."""
-    if mask is None:
-        return None
+def check_mask(mask: ArrayLike | None, signals: Reals, masked: ArrayLike | None) -> Mask | None:
+    """A matrix of bytes, set where `mask` is true and the signals were not `masked` by NumPy."""
+    observed = None if mask is None else _observed(mask, signals)
+    if masked is not None:
+        observed = np.logical_not(masked) if observed is None else np.where(masked, False, observed)
+    return None if observed is None else contiguous(np.atleast_2d(observed)).view(np.uint8)
+
+
+def _observed(mask: ArrayLike, signals: Reals) -> NDArray[np.bool_]:
+    """Numbers are refused: they could be weights, or indices. A mask that was computed from a
+    masked array is masked itself, and is false there."""
+    plain, masked = split_masked(mask)
     try:
-        observed = np.asarray(mask)
+        observed = np.asarray(plain)
     except ValueError as error:
         raise ValueError("mask must be a rectangular array of booleans") from error
     if observed.dtype != np.bool_:
         raise ValueError(f"mask must be boolean, true where X is observed, not {observed.dtype}")
     if observed.shape != signals.shape:
         raise ValueError(f"mask must have X's shape, {signals.shape}, not {observed.shape}")
-    return contiguous(np.atleast_2d(observed)).view(np.uint8)
+    return observed if masked is None else np.where(masked, False, observed)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lassotrack import _native
-from lassotrack.base.arrays import Reals
+from lassotrack.base.arrays import Reals, split_masked
 from lassotrack.base.checks import check_integer, check_threads
 from lassotrack.solvers.coding import omp
 from lassotrack.solvers.inputs import Mask, check_mask, check_training_signals
@@ -40,8 +40,9 @@ def ksvd_atoms(
     mask: ArrayLike | None = None,
 ) -> Reals:
     """:func:`ksvd` without the codes."""
-    signals = check_training_signals(X)
-    observed = check_mask(mask, signals)
+    plain, masked = split_masked(X)
+    signals = check_training_signals(plain)
+    observed = check_mask(mask, signals, masked)
     if observed is not None:
         signals = np.where(observed, signals, 0)
     if not np.isfinite(signals).all():
