@@ -9,10 +9,11 @@ from pathlib import Path
 from tqdm import tqdm
 
 from lassotrack.evaluation.datasets.sequence import Entry, Sequence
+from lassotrack.evaluation.running.installation import release
 from lassotrack.evaluation.running.methods import Method
 from lassotrack.evaluation.running.protocols import Trial, plan_trials
 from lassotrack.evaluation.running.results import ResultFolder, Seed
-from lassotrack.evaluation.running.runs import Outcome, Run, Track, release
+from lassotrack.evaluation.running.runs import Outcome, Run, Track
 from lassotrack.evaluation.running.store import RunStore
 from lassotrack.evaluation.running.workers import Finished
 

@@ -1,18 +1,15 @@
 """One run of one tracker: the unit of work that is sent to a worker."""
 
-import functools
-import hashlib
 import time
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-import lassotrack
 from lassotrack.evaluation.datasets.benchmark import Boxes, Flags, has_box
 from lassotrack.evaluation.datasets.clips import Clip
+from lassotrack.evaluation.running.installation import release
 from lassotrack.evaluation.running.methods import Method
 from lassotrack.evaluation.running.protocols import Trial
 from lassotrack.formats.boxes import DECIMALS
@@ -42,22 +39,6 @@ class Run:
     clip: Clip
     trial: Trial
     release: str  # of the lassotrack that asks for the run
-
-
-def release() -> str:
-    """Leaves out the compiled core, which each machine of a cluster may build for itself."""
-    return f"{lassotrack.__version__}+{code_digest('.py')}"
-
-
-@functools.cache
-def code_digest(*suffixes: str) -> str:
-    """Tells apart two builds with one version number, as when a tracker is being edited."""
-    digest = hashlib.sha256()
-    for folder in lassotrack.__path__:
-        for path in sorted(Path(folder).rglob("*")):
-            if path.suffix in suffixes:
-                digest.update(path.read_bytes())
-    return digest.hexdigest()[:12]
 
 
 def execute(run: Run) -> Outcome:

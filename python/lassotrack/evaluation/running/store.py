@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from lassotrack.evaluation.files import write_file
-from lassotrack.evaluation.running.runs import Run, Track, code_digest
+from lassotrack.evaluation.running.installation import build
+from lassotrack.evaluation.running.runs import Run, Track
 
 _FORMAT = 1
 
@@ -38,5 +39,5 @@ class RunStore:
         if self._folder is None or run.method.version is None:
             return None
         method = (run.method.name, run.method.version, run.seed)
-        identity = (_FORMAT, run.release, code_digest(".so", ".pyd"), method, run.clip, run.trial)
+        identity = (_FORMAT, run.release, build(), method, run.clip, run.trial)
         return self._folder / f"{hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]}.npz"
