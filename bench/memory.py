@@ -2,8 +2,9 @@
 
     python bench/memory.py [CASE...]
 
-It prints a Markdown table; all cases take several minutes. The status is 1 if a run
-passes its case's limit, or the long one needs 5% more than the short one.
+It prints a Markdown table; all cases take several minutes. The status is 1 if a run passes its
+case's limit, or if the long run needs more than the short one and an allowance. That is 5%, or
+going backwards one block of decoded frames.
 """
 
 import argparse
@@ -17,21 +18,38 @@ from pathlib import Path
 from typing import NamedTuple
 
 LOOP = 250  # frames in the repeated clip, which is one GOP of x264's default length
-GROWTH_ALLOWED = 1.05
+# The short run fills the two blocks that going backwards holds. The long one is long enough for a
+# leak of a hundredth of each 1080p picture to pass the allowance.
+LENGTHS = 600, 6000
+GROWTH_ALLOWED = 0.05
+BLOCK_FRAMES, BLOCK_BYTES = 160, 128 << 20  # as docs/files.md promises
 
 
 class Case(NamedTuple):
     method: str
     size: tuple[int, int]
-    lengths: tuple[int, int]
     backward_share: float
     limit_mb: int
 
+    def allowance_mb(self, short: float) -> float:
+        """Going backwards, one block is decoded while another is freed. How much of that memory is
+        used again varies, so the peak does too, by up to a block at any length."""
+        block = min(BLOCK_FRAMES * 1.5 * self.size[0] * self.size[1], BLOCK_BYTES) / 1e6
+        return max(GROWTH_ALLOWED * short, block if self.backward_share else 0)
+
+    def fault(self, short: float, long: float) -> str | None:
+        """What is wrong with these two peaks, in MB."""
+        if max(short, long) >= self.limit_mb:
+            return f"{max(short, long):.0f} MB is past the limit of {self.limit_mb} MB"
+        if long - short > (allowed := self.allowance_mb(short)):
+            return f"memory grew by {long - short:.0f} MB, where {allowed:.0f} MB is allowed"
+        return None
+
 
 CASES = {
-    "mjdl": Case("mjdl", (640, 480), (500, 5000), 0.0, 300),
-    "vga": Case("guided", (640, 480), (500, 5000), 0.0, 300),
-    "1080p": Case("guided", (1920, 1080), (1000, 10000), 0.9, 600),
+    "mjdl": Case("mjdl", (640, 480), 0.0, 300),
+    "vga": Case("guided", (640, 480), 0.0, 300),
+    "1080p": Case("guided", (1920, 1080), 0.9, 600),
 }
 
 
@@ -45,7 +63,7 @@ def film(path: Path, size: tuple[int, int], length: int) -> list[list[float]]:
     from lassotrack.demo import scene
     from lassotrack.media.source import Image
 
-    shots = list(itertools.islice(scene.render(), LOOP // 2))
+    shots = list(itertools.islice(scene.render(), min(length, LOOP // 2)))
     shots += shots[::-1]
     with av.open(f"file:{path}", "w") as container:
         options = {"preset": "veryfast", "x264-params": f"keyint={LOOP}:scenecut=0"}
@@ -85,24 +103,26 @@ def peak_mb(case: Case, length: int) -> float:
     return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
-def main() -> int:
+def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"of {', '.join(CASES)}")
-    parser.add_argument("--frames", type=int, nargs=2, metavar=("SHORT", "LONG"))
-    arguments = parser.parse_args()
+    parser.add_argument("--frames", type=int, nargs=2, default=LENGTHS, metavar=("SHORT", "LONG"))
+    arguments = parser.parse_args(argv)
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"there is no case {unknown.pop()}: choose from {', '.join(CASES)}")
     print("| Method | Video | Tracked backwards | Short run | Long run |\n|---|---|---|---|---|")
     passed = True
-    for case in map(CASES.__getitem__, arguments.cases or CASES):
-        lengths = arguments.frames or case.lengths
+    for name in arguments.cases or CASES:
+        case, lengths = CASES[name], arguments.frames
         short, long = peaks = [peak_mb(case, length) for length in lengths]
         cells = [f"`{case.method}`", "{}×{}".format(*case.size), f"{case.backward_share:.0%}"]
         cells += [f"{n:,} frames: {peak:.0f} MB" for n, peak in zip(lengths, peaks, strict=True)]
         print(f"| {' | '.join(cells)} |", flush=True)
-        passed &= max(peaks) < case.limit_mb and long <= GROWTH_ALLOWED * short
+        if fault := case.fault(short, long):
+            print(f"{name}: {fault}", file=sys.stderr)
+            passed = False
     return 0 if passed else 1
 
 
