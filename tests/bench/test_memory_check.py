@@ -12,7 +12,7 @@ BENCH = Path(__file__).parents[2] / "bench"
 SMALL_CHECK = """
 import sys, memory
 memory.CASES["small"] = memory.Case("guided", (160, 120), 0.9, 1000)
-sys.exit(memory.main(["small", "--frames", "5", "35"]))
+sys.exit(memory.main(["small", "--frames", "25", "40"]))
 """
 
 LEAK = """
