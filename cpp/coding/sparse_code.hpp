@@ -44,11 +44,6 @@ using CodeSink = std::function<void(Index, const SparseCode<Scalar>&)>;
 
 // Fills the rows of `codes`.
 template <class Scalar>
-CodeSink<Scalar> dense_sink(MatrixOut<Scalar> codes) {
-  return [codes](Index signal, const SparseCode<Scalar>& code) mutable {
-    codes.row(signal).setZero();
-    code.scatter(codes.row(signal).data());
-  };
-}
+CodeSink<Scalar> dense_sink(MatrixOut<Scalar> codes);
 
 }  // namespace lassotrack

@@ -1,5 +1,6 @@
 #include "features/describer.hpp"
 
+#include "base/parallel.hpp"
 #include "features/colour.hpp"
 #include "features/hog.hpp"
 #include "features/lbp.hpp"

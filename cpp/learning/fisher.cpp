@@ -1,5 +1,6 @@
 #include "learning/fisher.hpp"
 
+#include "base/linear_algebra.hpp"
 #include "base/parallel.hpp"
 #include "coding/lasso.hpp"
 
@@ -13,7 +14,7 @@ void update_atoms(MatrixIn<float> samples, MatrixOut<float> atoms, MatrixIn<floa
   multiply<float>({uses.data(), uses.cols()}, {samples.data(), samples.cols()},
                   {targets.data(), targets.cols()}, uses.rows(), uses.cols(), whole);
   targets.rightCols(rest) = uses.lazyProduct(samples.rightCols(rest));
-  Matrix<float> shared = codes.transpose() * codes;
+  Matrix<float> shared = matrix_product(in(uses), codes);
   shared.diagonal().setZero();
   Row<float> direction;
   for (Index atom = 0; atom < atoms.rows(); ++atom) {

@@ -1,7 +1,6 @@
 #include "learning/mjdl.hpp"
 
-#include <Eigen/Cholesky>
-
+#include "base/linear_algebra.hpp"
 #include "base/parallel.hpp"
 #include "learning/atoms.hpp"
 
@@ -161,9 +160,7 @@ void descend_together(const std::vector<Modality<Scalar>>& modalities, Labels at
                                 system.block(k * size, k * size, size, size));
     }
     if (solver.joint()) add_coupling(codes, loss.penalty.on_group(count), system);
-    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(system);
-    if (factor.info() == Eigen::Success) factor.solveInPlace(delta);  // Eq. 11
-    const bool sound = factor.info() == Eigen::Success && delta.squaredNorm() < kRunaway;
+    const bool sound = cholesky_solve(system, delta) && delta.squaredNorm() < kRunaway;  // Eq. 11
     for (Index k = 0; k < count; ++k) {
       descents[k].step(order[i], codes[k], sound ? delta.data() + k * size : nullptr,
                        Scalar(rates[i]));
@@ -218,9 +215,7 @@ void mjdl_regress(std::vector<Modality<Scalar>> modalities, Labels labels,
         }
       }
     }
-    const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(normal);
-    require(factor.info() == Eigen::Success, "ridge is too small for these samples");
-    factor.solveInPlace(weights);  // Eq. 14
+    require(cholesky_solve(normal, weights), "ridge is too small for these samples");  // Eq. 14
     classifier = weights.transpose().cast<Scalar>();
   }
 }

@@ -1,7 +1,6 @@
 #include "tracking/camera_motion.hpp"
 
-#include <Eigen/Cholesky>
-
+#include "base/linear_algebra.hpp"
 #include "base/simd.hpp"
 
 namespace lassotrack {
@@ -121,9 +120,9 @@ void align(const GrayPicture& current, const GrayPicture& previous, const Matrix
     }
     // A weak pull towards no change settles what a plain ground leaves open.
     normal.diagonal() += scale * scale * Eigen::Matrix<double, 5, 1>(4, 4, 16, 16, 1);
-    const Eigen::Matrix<double, 5, 1> change =
-        (-normal.llt().solve(gradient)).cwiseMax(-1.5).cwiseMin(1.5);
-    if (!change.allFinite()) break;
+    Eigen::Matrix<double, 5, 1> change = -gradient;
+    if (!cholesky_solve(normal, change) || !change.allFinite()) break;
+    for (double& value : change) value = std::clamp(value, -1.5, 1.5);
     const Similarity about{1 + change[2] * unit / radius, change[3] * unit / radius};
     const Point centre = motion.back(warp.centre + unit * Point(change[0], change[1]));
     const Point turn = motion.back.turned({about.a, about.b});

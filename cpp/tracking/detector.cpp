@@ -1,5 +1,6 @@
 #include "tracking/detector.hpp"
 
+#include "base/linear_algebra.hpp"
 #include "filter/peaks.hpp"
 
 namespace lassotrack {
@@ -109,8 +110,10 @@ View Detector::detect(const Region& region, const Pose& pose, Look look, double 
       &earlier == this ? response : earlier.filter_.respond(view.spectrum);
   const Matrix<float> probability = colours_.table().probability(view.bins, kColourCell);
   Matrix<float> merit = response;
-  if (settings_.colour)
-    merit.noalias() += settings_.colour_weight * (plan_->down * probability) * plan_->across;
+  if (settings_.colour) {
+    const Matrix<float> columns = matrix_product(in(plan_->down), in(probability));
+    merit += settings_.colour_weight * matrix_product(in(columns), in(plan_->across));
+  }
   if (look != Look::kAnywhere) merit.array() *= plan_->prior.array();
 
   std::vector<Peak> peaks =

@@ -1,6 +1,6 @@
 #include "tracking/gallery.hpp"
 
-#include <Eigen/Cholesky>
+#include "base/linear_algebra.hpp"
 
 namespace lassotrack {
 namespace {
@@ -137,12 +137,19 @@ Gallery::Slots Gallery::regress(const Eigen::Array<bool, 1, kSlots>& used) const
   for (Index slot = 0; slot < kSlots; ++slot) {
     if (used[slot]) slots.push_back(slot);
   }
-  Eigen::MatrixXf system = kernels_(slots, slots);
-  system.diagonal().array() += settings_.penalty;
-  const Eigen::VectorXf labels = (roles_(slots) == kTarget).cast<float>().transpose();
+  const Index count = Index(slots.size());
+  Eigen::MatrixXd system(count, count);
+  Eigen::VectorXd values(count);
+  for (Index j = 0; j < count; ++j) {
+    for (Index i = j; i < count; ++i) system(i, j) = kernels_(slots[i], slots[j]);
+    system(j, j) += settings_.penalty;
+    values[j] = roles_[slots[j]] == kTarget;
+  }
   Slots weights = Slots::Zero();
-  weights(slots) = system.llt().solve(labels).transpose();
-  return (weights.abs() < 1e6f).select(weights, 0);  // a damaged file may give no kernel matrix
+  if (!cholesky_solve(system, values)) return weights;  // a damaged file may give no kernel matrix
+  for (Index i = 0; i < count; ++i)
+    weights[slots[i]] = std::abs(values[i]) < 1e6 ? float(values[i]) : 0;
+  return weights;
 }
 
 void Gallery::solve() {

@@ -1,7 +1,5 @@
 #include "tracking/local_features.hpp"
 
-#include <Eigen/Cholesky>
-
 #include "base/gemm.hpp"
 
 namespace lassotrack {
@@ -11,9 +9,16 @@ constexpr Index kPortraitSide = kPortraitShape.width,
                 kPortraitPlane = kPortraitSide * kPortraitSide;
 constexpr Index kLocalSide = 6, kLocalStride = 3, kLocalGrid = 7, kLocalArea = 36;
 
+// By elimination, which needs no pivoting on a positive definite matrix.
 template <class Square>
-float log_determinant(const Square& covariance) {
-  return 2 * covariance.llt().matrixLLT().diagonal().array().log().sum();
+float log_determinant(Square covariance) {
+  double determinant = 1;
+  for (Index k = 0; k < covariance.rows(); ++k) {
+    determinant *= covariance(k, k);
+    for (Index i = k + 1; i < covariance.rows(); ++i)
+      covariance.row(i) -= covariance(i, k) / covariance(k, k) * covariance.row(k);
+  }
+  return float(std::log(determinant));
 }
 
 }  // namespace

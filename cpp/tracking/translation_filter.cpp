@@ -1,7 +1,6 @@
 #include "tracking/translation_filter.hpp"
 
-#include <Eigen/Eigenvalues>
-
+#include "base/linear_algebra.hpp"
 #include "filter/peaks.hpp"
 
 namespace lassotrack {
@@ -66,8 +65,7 @@ void TranslationFilter::choose_channels(const float* image, const float* half, f
                   kWindowChannels);
   // The eigenvalues rise, so a featureless window keeps the first channels, which are gradients.
   moments.diagonal() += Eigen::VectorXf::LinSpaced(kWindowChannels, 1e-3f, 0);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(moments);
-  if (solver.info() == Eigen::Success) projection_ = solver.eigenvectors().rightCols(kChannels);
+  if (all_finite(moments)) projection_ = leading_eigenvectors(in(moments), kChannels);
 }
 
 Buffer TranslationFilter::transform(const float* image, const float* half, bool flat,
