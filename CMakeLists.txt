@@ -12,10 +12,38 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
-# Each target is one translation unit: parsing Eigen once a file took most of the build time.
-set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target as one translation unit")
+set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile related files as one translation unit")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 find_package(Threads REQUIRED)
+
+# Ninja runs at most one compiler for each 2 GB of memory.
+if(NOT CMAKE_JOB_POOL_COMPILE)
+  cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+  math(EXPR compilers "(${megabytes} + 1024) / 2048")
+  if(compilers LESS 1)
+    set(compilers 1)
+  endif()
+  set_property(GLOBAL APPEND PROPERTY JOB_POOLS compilers=${compilers})
+  set(CMAKE_JOB_POOL_COMPILE compilers)
+endif()
+
+# Appends the .cpp files of some folders of cpp/ to the list `sources`, and shares them evenly
+# between as few translation units as hold at most `most` files each. Every unit parses Eigen and
+# instantiates its common templates again, so fewer are quicker, but each must compile in 1.5 GB.
+function(add_units sources most)
+  list(JOIN ARGN _ name)
+  list(TRANSFORM ARGN REPLACE ".+" "cpp/\\0/*.cpp" OUTPUT_VARIABLE patterns)
+  file(GLOB files CONFIGURE_DEPENDS ${patterns})
+  list(FILTER files EXCLUDE REGEX "/bindings/cpu\\.cpp$")  # a module of its own
+  list(LENGTH files count)
+  set(position 0)
+  foreach(file IN LISTS files)
+    math(EXPR unit "${position} * ((${count} + ${most} - 1) / ${most}) / ${count}")
+    math(EXPR position "${position} + 1")
+    set_source_files_properties(${file} PROPERTIES UNITY_GROUP ${name}_${unit})
+  endforeach()
+  set(${sources} ${${sources}} ${files} PARENT_SCOPE)
+endfunction()
 
 # The core is built once for each CPU level, and each build goes into a module of its own: two
 # levels in one binary would share Eigen's inline functions, and crash or lose the gain.
@@ -24,12 +52,14 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$" AND NOT CMAKE_OSX_ARC
   list(APPEND levels avx2)
 endif()
 
-file(GLOB core_sources CONFIGURE_DEPENDS
-  cpp/base/*.cpp cpp/image/*.cpp cpp/coding/*.cpp cpp/features/*.cpp
-  cpp/learning/*.cpp cpp/likelihood/*.cpp cpp/filter/*.cpp cpp/tracking/*.cpp)
+add_units(core_sources 16 base coding)
+add_units(core_sources 8 learning likelihood)
+add_units(core_sources 20 image features filter network)
+add_units(core_sources 6 tracking)
 
 foreach(level IN LISTS levels)
-  add_library(core_${level} STATIC EXCLUDE_FROM_ALL ${core_sources})
+  add_library(core_${level} OBJECT EXCLUDE_FROM_ALL ${core_sources})
+  set_target_properties(core_${level} PROPERTIES UNITY_BUILD_MODE GROUP)
   target_include_directories(core_${level} PUBLIC cpp)
   target_include_directories(core_${level} SYSTEM PUBLIC cpp/third_party/eigen)
   target_compile_definitions(core_${level} PUBLIC EIGEN_DONT_PARALLELIZE)
@@ -64,12 +94,21 @@ if(LASSOTRACK_PYTHON)
   endif()
   install(TARGETS _cpu DESTINATION lassotrack/_native)
 
-  file(GLOB binding_sources CONFIGURE_DEPENDS cpp/bindings/*.cpp)
-  list(FILTER binding_sources EXCLUDE REGEX "/cpu\\.cpp$")
+  add_units(binding_sources 6 bindings)
   foreach(level IN LISTS levels)
-    pybind11_add_module(_${level} NO_EXTRAS ${binding_sources})
-    target_compile_definitions(_${level} PRIVATE LASSOTRACK_MODULE=_${level})
-    target_link_libraries(_${level} PRIVATE core_${level})
+    add_library(bindings_${level} OBJECT EXCLUDE_FROM_ALL ${binding_sources})
+    set_target_properties(bindings_${level} PROPERTIES UNITY_BUILD_MODE GROUP)
+    target_compile_definitions(bindings_${level} PRIVATE LASSOTRACK_MODULE=_${level})
+    target_link_libraries(bindings_${level} PRIVATE core_${level} pybind11::module)
+    # The bindings only convert arguments, and optimising them fully is much of the build's time.
+    if(NOT MSVC)
+      target_compile_options(bindings_${level} PRIVATE $<$<CONFIG:Release>:-O1>)
+    endif()
+
+    # The linker keeps the first copy of an inline function, so the core's objects must come first.
+    pybind11_add_module(_${level} NO_EXTRAS
+      $<TARGET_OBJECTS:core_${level}> $<TARGET_OBJECTS:bindings_${level}>)
+    target_link_libraries(_${level} PRIVATE Threads::Threads)
     if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
       target_link_options(_${level} PRIVATE
         "LINKER:--version-script=${PROJECT_SOURCE_DIR}/cpp/bindings/exports.map")
