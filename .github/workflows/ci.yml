@@ -20,5 +20,10 @@ jobs:
           python-version: |
             3.14
             3.11
+      - uses: actions/cache@v4
+        with:
+          path: ~/.cache/ccache
+          key: ccache-${{ github.sha }}
+          restore-keys: ccache-
       # Every stage but aarch64, which needs Debian. wheels.yml tests on real Arm machines.
       - run: .ci/run lint pool microbenchmarks sanitizers clang generic tests readers floors newest
