@@ -69,6 +69,22 @@ def test_labels_rate_and_numbering(tmp_path, capsys):
     assert {row["label"] for row in read(capsys.readouterr().out)} == {"p"}
 
 
+def test_classes_and_the_frames_of_a_job_reach_mot(tmp_path):
+    flags = ["--label", "a, b", "--classes", 'car, "a, b",bus', "--cvat-frames", "2-6/2"]
+    assert main(["track", "clip.mkv", *BOX, *flags, "-o", "a", "--format", "mot"]) == 0
+    assert (tmp_path / "a/gt/labels.txt").read_text() == "car\na, b\nbus\n"
+    rows = np.loadtxt(tmp_path / "a/gt/gt.txt", delimiter=",")
+    assert rows[:, [0, 7]].tolist() == [[1, 2], [2, 2], [3, 2]]
+    assert rows[:, 2] == pytest.approx([square_box(n)[0] for n in (2, 4, 6)], abs=0.9)
+
+
+def test_the_summary_lists_where_an_object_shows_before_its_box(tmp_path, capsys):
+    (tmp_path / "keys.csv").write_text("frame,id,x,y,w,h,visible\n0,a,,,,,0\n4,a,60,12,16,16,1\n")
+    flags = ["--keyframes", "keys.csv", "--end", "5", "--format", "yolo", "-o", "set"]
+    assert main(["track", "clip.mkv", *flags]) == 0
+    assert "  a: frames 0-3 in view, but given as gone\n" in capsys.readouterr().err
+
+
 def test_running_out_of_memory_is_one_line(monkeypatch, capsys):
     def exhausted(*_):
         raise MemoryError
@@ -142,6 +158,14 @@ def test_formats(tmp_path, flags, files, opening):
         ("clip.mkv --box 1,1,9,9 --keep-doubtful", "only yolo and coco"),
         ("clip.mkv --box 1,1,9,9 --sheet a.gif", ".jpg or .png"),
         ("clip.mkv --box 1,1,9,9 --format yolo -o set --sheet no/a.jpg", "no/a.jpg: No such"),
+        ("clip.mkv --box 1,1,9,9 --label cat --classes car,person", "'cat', which is not among"),
+        ("clip.mkv --box 1,1,9,9 --classes car --format yolo -o set", "one of them as its label"),
+        ("clip.mkv --box 1,1,9,9 --label a --classes a,b,a", "listed twice"),
+        ("clip.mkv --box 1,1,9,9 --label a --classes a,A", "look alike"),
+        ("clip.mkv --box 1,1,9,9 --label a --classes a,,b", "class '' must have"),
+        ("clip.mkv --box 1,1,9,9 --cvat-frames 5", "must be FIRST-LAST"),
+        ("clip.mkv --box 1,1,9,9 --cvat-frames 5-2", "must run upwards"),
+        ("clip.mkv --box 1,1,9,9 --cvat-frames 5-9 --end 3 -o a.xml", "none of the frames"),
         ("- --select", "needs to seek"),
         ("clip.mkv --keyframes none.csv", "none.csv"),
     ],

@@ -1,6 +1,7 @@
 """The demo, and the docs' examples run as they are written."""
 
 import csv
+import json
 import re
 import shlex
 import subprocess
@@ -80,7 +81,7 @@ def test_the_commands_write_what_the_page_says(done, truth):
 
 
 def test_the_training_set_has_the_true_boxes(done, truth):
-    labels = {int(path.stem): path for path in (done[0] / "balloons/labels").iterdir()}
+    labels = {int(path.stem[-6:]): path for path in (done[0] / "balloons/labels").iterdir()}
     assert len(labels) > 30
     assert set(labels) <= set(range(0, scene.LENGTH, 5))
     overlaps = []
@@ -91,6 +92,17 @@ def test_the_training_set_has_the_true_boxes(done, truth):
             x, y, w, h = rows[0, 1:] * (scene.WIDTH, scene.HEIGHT, scene.WIDTH, scene.HEIGHT)
             overlaps.append(iou((x - w / 2, y - h / 2, w, h), truth[0][frame]))
     assert np.mean(overlaps) > 0.7
+
+
+def test_the_label_is_what_cvat_s_raw_editor_accepts():
+    """It takes a list, and these are the fields that it checks."""
+    (label,) = json.loads(*blocks("json", "files"))
+    assert label["name"]
+    assert label["type"] in ("any", "rectangle")
+    (attribute,) = label["attributes"]
+    assert (attribute["name"], attribute["input_type"]) == ("lassotrack", "text")
+    assert attribute["mutable"] is True
+    assert attribute["values"] == [attribute["default_value"]] == [""]
 
 
 def test_the_python_examples_run(done, monkeypatch, capsys):

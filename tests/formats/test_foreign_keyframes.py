@@ -107,7 +107,7 @@ def test_a_few_mot_rows_are_keyframes_and_ignored_rows_are_not(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("0,1,1,2,3,4\n", "line 1: frame '0' must be a whole number from 1"),
+        ("-1,1,1,2,3,4\n", "line 1: frame '-1' must be a whole number from 1"),
         ("1,-1,1,2,3,4,0.9,-1,-1,-1\n", "detections"),
         ("1,1,1,2,3,4\n1,1,2,2,3,4\n", "line 2: track 1 has two boxes"),
         ("1,2,3,4\n", "line 1: expected 6 or"),

@@ -21,7 +21,7 @@ def read(tmp_path, text):
         "frame\tid\tx\ty\twidth\theight\tnote\n0\t007\t10.5\t20\t30\t40\n"
         "12\tZoë B\t1\t2\t3\t4\ta,b",
         "frame,time,id,x,y,w,h,confidence,visible\n0,0,007,10.5,20,30,40,1,1\n"
-        "12,0.4,Zoë B,1,2,3,4,0.5,1\n12,0.4,Zoë B,1,2,3,4,0.5,1\n",
+        "12,0.4,Zoë B,1,2,3,4,1,1\n12,0.4,Zoë B,1,2,3,4,1.0,1\n",
         'frame,id,x,y,w,h,note\n0,007,10.5,20,30,40,"two\nlines, 5"" apart"\n'
         '12,Zoë B,1,2,3,4,"b" c',
     ],
@@ -84,6 +84,28 @@ def test_an_unclosed_quote_does_not_swallow_rows(tmp_path, closing, rows):
 )
 def test_labels_and_gone_rows(tmp_path, text):
     assert read(tmp_path, text) == [Keyframe(0, "a", (1, 2, 3, 4), "=car"), Keyframe(5, "a", None)]
+
+
+@pytest.mark.parametrize(
+    ("visible", "confidence", "gone", "given"),
+    [
+        ("1", "0.93", False, True),
+        ("1", "0,55", False, False),
+        ("TRUE", "55%", False, False),
+        ("0", "0.2", False, False),
+        ("0", "0", True, True),
+        ("0", "", True, True),
+        ("0", "0.93", True, True),
+        ("", "0.55", False, True),
+        ("1", "high", False, True),
+    ],
+)
+def test_confidence_tells_tracked_rows_from_given_ones(tmp_path, visible, confidence, gone, given):
+    text = (
+        f"frame;id;x;y;w;h;visible;confidence\n0;a;1;2;3;4;1;1\n1;a;2;2;3;4;{visible};{confidence}"
+    )
+    key = read(tmp_path, text)[1]
+    assert (key.gone, key.given) == (gone, given)
 
 
 def test_reading_stops_at_one_object_too_many(tmp_path):

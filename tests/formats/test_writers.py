@@ -26,9 +26,9 @@ def row(frame, id="1", visible=True, box=None, keyframe=False):
 def text_of(file):
     if not zipfile.is_zipfile(file):
         return file.getvalue().decode()
-    return "".join(
-        map(bytes.decode, map(zipfile.ZipFile(file).read, ["gt/labels.txt", "gt/gt.txt"]))
-    )
+    archive = zipfile.ZipFile(file)
+    names = sorted(archive.namelist(), key=lambda name: name != "gt/labels.txt")
+    return "".join(archive.read(name).decode() for name in names)
 
 
 def written(kind, frames, length=None, labels=None):
@@ -53,6 +53,13 @@ def test_csv_rounds_tracked_boxes_and_keeps_given_ones():
         "0,0,1,0.3333333333333333,0,2,3.0000001,0.625,1",
         "1,0.04,1,0.333,0,2,3,0.625,0",
     ]
+
+
+def test_rounding_makes_no_tracked_row_gone_given_or_sure():
+    box = (1, 2, 3, 4)
+    rows = [Row(0, 0, "1", box, value, value > 0.5, None) for value in (0, 0.69999, 0.7, 1)]
+    records = csv.DictReader(io.StringIO(written(CsvWriter, [[each] for each in rows])))
+    assert [record["confidence"] for record in records] == ["0.0001", "0.6999", "0.7", "0.9999"]
 
 
 def test_ids_stay_text_and_read_back(tmp_path):

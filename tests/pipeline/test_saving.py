@@ -1,7 +1,9 @@
 import csv
 import os
+import resource
 import shutil
 import subprocess
+from pathlib import Path
 
 import av
 import numpy as np
@@ -45,6 +47,36 @@ def test_failures_keep_their_rows_and_every_earlier_result(tmp_path):
         assert frames_in(f"boxes{mark}.csv") == list(range(caught.value.frame))
         assert open_source(f"out{mark}.mp4").length() == caught.value.frame
         assert all(file.read_bytes() == data for file, data in before.items())
+
+
+@pytest.mark.parametrize(
+    "outputs",
+    [
+        *({"output": f"out/a.{suffix}"} for suffix in ("csv", "jsonl", "xml", "txt", "zip")),
+        *({"output": "out/a", "format": format} for format in ("mot", "yolo", "coco")),
+        *({"sheet": "out/a.jpg"}, {"sheet": "out/a.png"}, {"overlay": "out/a.mp4"}),
+    ],
+    ids=str,
+)
+def test_a_write_that_is_cut_short_fails_and_keeps_the_earlier_result(tmp_path, outputs):
+    path = write_video(tmp_path / "clip.mp4", squares(3))
+    os.mkdir("out")
+    for _ in range(2):  # which imports all that the runs below need
+        track(path, keyframes=[(0, "ann", BOX)]).save(**outputs)
+    before = {file: file.read_bytes() for file in Path("out").rglob("*") if file.is_file()}
+    size, usual = max(map(len, before.values())), resource.getrlimit(resource.RLIMIT_FSIZE)
+    for limit in (0, size // 2, size - 20):
+        run = track(path, keyframes=[(0, "ann", BOX)])
+        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, usual[1]))
+        try:
+            with pytest.raises(OSError, match="File too large"):
+                run.save(**outputs)
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+        assert {file: file.read_bytes() for file in before} == before
+        for picture in Path("out").rglob("*.jpg"):
+            with PIL.Image.open(picture) as image:
+                image.load()
 
 
 def test_a_failure_without_rows_leaves_nothing():
@@ -192,6 +224,6 @@ def test_the_overlay_plays_in_chromium(tmp_path):
 def test_cvat_closes_a_track_only_on_a_frame_that_exists(tmp_path, end, closed):
     millis = [*range(9), 2000]  # so that the header suggests many more frames
     path = write_video(tmp_path / "clip.mkv", squares(10), millis=millis)
-    track(path, BOX, end=end).save("tracks.xml")
+    track(path, BOX, end=end, cvat_frames=range(999)).save("tracks.xml")
     assert ('frame="9" outside="1"' in (text := (tmp_path / "tracks.xml").read_text())) == closed
     assert 'frame="10"' not in text

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import click
 
+from lassotrack.formats.wording import count
 from lassotrack.pipeline import Stretch, Summary, Tracking
 from lassotrack.pipeline.tracking import Progress
 
@@ -36,7 +37,7 @@ def report(
 ) -> None:
     frames = summary.frames
     lines = [
-        f"{_count(summary.rows, 'row')}: {_count(len(run.ids), 'object')} on frames "
+        f"{count(summary.rows, 'row')}: {count(len(run.ids), 'object')} on frames "
         f"{frames[0]} to {frames[-1]}" + (f", in {output}" if output else "")
     ]
     if overlay:
@@ -49,12 +50,12 @@ def report(
 
 
 def _listed(stretches: list[Stretch]) -> list[str]:
-    """Every jump and collapse, since no column shows them, among the first doubtful stretches."""
+    """Every stretch that no column shows, such as a jump, among the first doubtful stretches."""
     if not stretches:
         return ["No stretch was lost or doubtful."]
     lines, doubts = ["To check, most suspect first (add a keyframe where the box is wrong):"], 0
     for stretch in stretches:
-        doubt = not (stretch.jump or stretch.other)
+        doubt = not (stretch.jump or stretch.other or stretch.unboxed)
         doubts += doubt
         if not doubt or doubts <= _MAX_DOUBTS:
             lines.append(f"  {_describe(stretch)}")
@@ -68,6 +69,8 @@ def _describe(stretch: Stretch) -> str:
     span = f"frames {stretch.first}-{stretch.last}" if len(stretch) > 1 else f"frame {stretch.last}"
     if stretch.other:
         return f"{stretch.id} and {stretch.other}: {span} with both boxes on one thing"
+    if stretch.unboxed:
+        return f"{stretch.id}: {span} in view, but given as gone"
     if stretch.jump_at is not None:
         return (
             f"{stretch.id}: {span} depend{'s' * (len(stretch) == 1)} on a jump of "
@@ -76,7 +79,3 @@ def _describe(stretch: Stretch) -> str:
     if stretch.lost in (0, len(stretch)):
         return f"{stretch.id}: {span} {'lost' if stretch.lost else 'doubtful'}"
     return f"{stretch.id}: {span} doubtful, lost on {stretch.lost} of them"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

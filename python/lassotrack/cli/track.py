@@ -1,5 +1,7 @@
 """`lassotrack track`."""
 
+import csv
+import dataclasses
 import itertools
 import os
 import re
@@ -12,10 +14,11 @@ import click
 
 from lassotrack import pipeline
 from lassotrack.cli.report import progress_bar, report
-from lassotrack.formats.keyframes import keyframe_files, read_keyframes
-from lassotrack.formats.rows import Keyframe, numbers
+from lassotrack.formats.keyframes import keyframe_files
+from lassotrack.formats.rows import Keyframe, KeyframeFile, numbers
 from lassotrack.geometry import Box, check_box
 from lassotrack.media import open_source
+from lassotrack.pipeline.cvat_frames import load_keyframes
 from lassotrack.pipeline.tracking import FORMATS
 from lassotrack.trackers import DEFAULT_METHOD, parse_options
 
@@ -50,6 +53,11 @@ _MAX_DEFAULT_THREADS = 8
     help="The class of all boxes, or one for each. With no box, of the objects in --keyframes.",
 )
 @click.option(
+    "--classes",
+    metavar="NAME,...",
+    help="All labels, in the order of their numbers.  [default: a set's own, then as they come]",
+)
+@click.option(
     "--keyframes",
     metavar="FILE",
     help="A table of frame,id,x,y,w,h and perhaps label and visible; or CVAT XML, or MOT.",
@@ -58,6 +66,11 @@ _MAX_DEFAULT_THREADS = 8
 @click.option("--start", type=_FRAME, default=0, metavar="FRAME", help="First frame, from 0.")
 @click.option("--end", type=_FRAME, metavar="FRAME", help="Last frame, included.")
 @click.option("--fps", metavar="RATE", help="Frames a second.  [default: a video's own, or 30]")
+@click.option(
+    "--cvat-frames",
+    metavar="FIRST-LAST[/STEP]",
+    help="The frames of the job or task in CVAT that MOT or XML is for, as 100-199/5 or 0-.",
+)
 @click.option(
     "-o",
     "--output",
@@ -93,11 +106,13 @@ def track(
     frames: Sequence[int],
     names: Sequence[str],
     labels: Sequence[str],
+    classes: str | None,
     keyframes: str | None,
     select: bool,
     start: int,
     end: int | None,
     fps: str | None,
+    cvat_frames: str | None,
     output: str,
     format: str | None,
     every: int,
@@ -125,26 +140,30 @@ def track(
     settings = parse_options(method, dict(map(_name_and_value, options)))
     views = [] if sheet_at is None else _parse_frames(sheet_at)
     given = [_parse_box(text) for text in boxes]
-    keys = [] if keyframes is None else read_keyframes(keyframes)
+    task = None if cvat_frames is None else _parse_range(cvat_frames)
     for frame in frames:
         if frame < start or (end is not None and frame > end):
             raise click.UsageError(f"--at {frame} lies outside the range from --start to --end")
     opened = open_source(source, None if fps is None else _parse_rate(fps))
+    file = KeyframeFile([])
+    if keyframes is not None:
+        file = load_keyframes(keyframes, opened, start, end, task)
     if select:
         from lassotrack.cli.selector import select_boxes
 
         given = select_boxes(opened, frames[0] if frames else start, names)
-    added = _keyframes(given, frames, names, labels, start, {key.id for key in keys})
+    added = _keyframes(given, frames, names, labels, start, {key.id for key in file})
     if select:
         click.echo(f"To repeat this without --select: {_as_options(added, bool(names))}", err=True)
 
     with progress_bar(quiet or (output == "-" and sys.stdout.isatty())) as progress:
         run = pipeline.track(
             opened,
-            keyframes=[*keys, *added],
+            keyframes=dataclasses.replace(file, keys=[*file, *added]),
             label=labels[0] if labels and not added else None,
             start=start,
             end=end,
+            cvat_frames=task,
             method=method,
             seed=seed,
             threads=threads or min(_cores(), _MAX_DEFAULT_THREADS),
@@ -159,6 +178,7 @@ def track(
             sheet_at=views,
             every=every,
             keep_doubtful=keep_doubtful,
+            classes=None if classes is None else _parse_names(classes),
             protect=keyframe_files(keyframes) if keyframes else [],
         )
     if not quiet:
@@ -180,6 +200,23 @@ def _parse_frames(text: str) -> list[int]:
         return [int(word) for word in text.replace(",", " ").split()]
     except ValueError:
         raise click.UsageError(f"--sheet-at {text!r} must be frame numbers, as 60,140") from None
+
+
+def _parse_names(text: str) -> list[str]:
+    """As in a row of CSV, a name with a comma is quoted."""
+    try:
+        cells = next(csv.reader([text.strip().removesuffix(",")], skipinitialspace=True))
+    except csv.Error:
+        raise click.UsageError(f"--classes {text[:60]!r} must be names, as car,person") from None
+    return [cell.strip() for cell in cells]
+
+
+def _parse_range(text: str) -> range:
+    found = re.fullmatch(r"(\d{1,15})-(\d{0,15})(?:/([1-9]\d{0,8}))?", text.replace(" ", ""))
+    if not found:
+        example = "as 100-199, 100-199/5 with a step, or 0- for the whole video"
+        raise click.UsageError(f"--cvat-frames {text!r} must be FIRST-LAST, {example}")
+    return range(int(found[1]), int(found[2]) + 1 if found[2] else sys.maxsize, int(found[3] or 1))
 
 
 def _parse_rate(text: str) -> Fraction:

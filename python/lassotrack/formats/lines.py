@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import BinaryIO
 
 from lassotrack.formats.cells import protected
-from lassotrack.formats.rows import Row, number, numbers, written_box
+from lassotrack.formats.rows import Row, number, numbers, written_box, written_confidence
 from lassotrack.formats.writer import Job, Writer, append
 
 
@@ -22,7 +22,7 @@ class CsvWriter(Writer):
     def write(self, rows: Sequence[Row]) -> None:
         lines = [
             f"{row.frame},{number(round(row.time, 6))},{self._ids[row.id]},"
-            f"{numbers(written_box(row))},{number(round(row.confidence, 4))},{row.visible:d}"
+            f"{numbers(written_box(row))},{number(written_confidence(row))},{row.visible:d}"
             f"{self._labels[row.id]}\n"
             for row in rows
         ]
@@ -39,7 +39,7 @@ class JsonLinesWriter(Writer):
                 "time": round(row.time, 6),
                 "id": row.id,
                 **dict(zip("xywh", written_box(row), strict=True)),
-                "confidence": round(row.confidence, 4),
+                "confidence": written_confidence(row),
                 "visible": row.visible,
                 "keyframe": row.keyframe,
                 "corners": row.corners.round(3).tolist(),

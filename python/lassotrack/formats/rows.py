@@ -1,6 +1,6 @@
 """One object on one frame, as it is given and as it comes out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -22,11 +22,35 @@ class Keyframe:
     label: str | None = None
     #: False if the object is gone although there is a box, which is then only a guess.
     visible: bool = True
+    #: Set if the row is one that an earlier run tracked. Under 0.7 it stays doubtful, and if it is
+    #: not `visible` the object is lost there, not gone.
+    confidence: float | None = None
 
     @property
     def gone(self) -> bool:
         """Whether it says that the object is gone."""
-        return self.box is None or not self.visible
+        return self.confidence is None and (self.box is None or not self.visible)
+
+    @property
+    def given(self) -> bool:
+        """Whether it counts as certain, being neither lost nor doubtful."""
+        return self.confidence is None or (self.visible and self.confidence >= SURE)
+
+
+@dataclass(frozen=True)
+class KeyframeFile:
+    """A file's keyframes, with what it says of the video that they were drawn on."""
+
+    keys: list[Keyframe]
+    #: The frames of the job or task in CVAT that it came from.
+    frames: range | None = None
+    #: The width and height of the pictures.
+    size: tuple[int, int] | None = None
+    #: What the user should know about how it was read, a sentence each.
+    notes: list[str] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[Keyframe]:
+        return iter(self.keys)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +88,17 @@ class Row:
 def written_box(row: Row) -> list[float]:
     """A given box in full, and a tracked one to a thousandth of a pixel."""
     return [float(value) if row.keyframe else round(float(value), 3) for value in row.box]
+
+
+def written_confidence(row: Row) -> float:
+    """To four decimals, but such that the row reads back as what it is.
+
+    Only a given row has 1 or, if the object is gone, 0. No doubtful row is rounded up to sure.
+    """
+    if row.keyframe:
+        return round(row.confidence, 4)
+    most = 1 if row.confidence >= SURE else SURE
+    return round(min(max(row.confidence, 0.0001), most - 0.0001), 4)
 
 
 def number(value: float) -> str:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -11,6 +12,8 @@ from typing import BinaryIO
 from lassotrack.formats.rows import Row
 
 _NUMBER = re.compile(r"[1-9][0-9]{0,8}")
+#: The frames of a task that has the whole video, however long that is.
+ALL_FRAMES = range(sys.maxsize)
 
 
 def default_label(id: str) -> str:
@@ -27,30 +30,40 @@ class Job:
     height: int
     #: The labels that were given, by id.
     labels: Mapping[str, str] = field(default_factory=dict)
+    #: The classes whose numbers are fixed, in that order.
+    listed: Sequence[str] = ()
+    #: The frames of the job or task in CVAT that the rows are for, and whether that is a guess.
+    frames: range = ALL_FRAMES
+    guessed: bool = True
 
     @functools.cached_property
     def tracks(self) -> dict[str, int]:
-        """An id that is a positive whole number keeps it. Any other gets the lowest free one."""
-        own = {name: int(name) for name in self.ids if _NUMBER.fullmatch(name)}
-        free = iter(sorted(set(range(1, len(self.ids) + 1)) - set(own.values())))
-        return {name: own.get(name) or next(free) for name in self.ids}
+        return track_numbers(self.ids, zero=True)
 
     def label(self, id: str) -> str:
         return self.labels.get(id) or default_label(id)
 
     @functools.cached_property
     def classes(self) -> dict[str, int]:
-        """The distinct labels, numbered from 0 as they first appear."""
-        distinct = dict.fromkeys(map(self.label, self.ids))
+        """The distinct labels, numbered from 0 as they are listed or first appear."""
+        distinct = dict.fromkeys([*self.listed, *map(self.label, self.ids)])
         return {label: place for place, label in enumerate(distinct)}
 
     def class_of(self, id: str) -> int:
         return self.classes[self.label(id)]
 
-    def numbering(self) -> list[str]:
-        """A note on the ids that are not their track's number, if there are any."""
-        changed = [f"{track} = {id}" for id, track in self.tracks.items() if id != str(track)]
-        return [f"Track numbers: {', '.join(changed)}"] if changed else []
+
+def track_numbers(ids: Sequence[str], zero: bool) -> dict[str, int]:
+    """An id that is a whole number keeps it, 0 only if `zero`. Others get the lowest free one."""
+    own = {id: int(id) for id in ids if _NUMBER.fullmatch(id) or (zero and id == "0")}
+    free = iter(sorted(set(range(1, len(ids) + 1)) - set(own.values())))
+    return {id: own[id] if id in own else next(free) for id in ids}
+
+
+def numbering(tracks: Mapping[str, int]) -> list[str]:
+    """A note on the ids that are not their track's number, if there are any."""
+    changed = [f"{track} = {id}" for id, track in tracks.items() if id != str(track)]
+    return [f"Track numbers: {', '.join(changed)}"] if changed else []
 
 
 class Writer(ABC):
@@ -66,8 +79,15 @@ class Writer(ABC):
     def write(self, rows: Sequence[Row]) -> None:
         """Add the rows of one frame, which comes after those written before."""
 
+    def skip(self, rows: Sequence[Row]) -> None:  # noqa: B027
+        """Take note of the rows of a frame that the file will not have."""
+
     def finish(self, length: int | None) -> None:  # noqa: B027
         """Complete the file. `length` is the source's number of frames, if known."""
+
+    def sidecar(self) -> bytes | None:
+        """What a second file must say so that this one reads back whole, once it is finished."""
+        return None
 
     def notes(self) -> list[str]:
         """What the user has to know in order to use the file."""
@@ -121,9 +141,3 @@ class HeldDocument(ABC):
 
     @abstractmethod
     def _document(self, length: int | None) -> Iterable[bytes | bytearray]: ...
-
-
-class HeldWriter(HeldDocument, Writer):
-    def __init__(self, file: BinaryIO, job: Job) -> None:
-        HeldDocument.__init__(self, file)
-        Writer.__init__(self, file, job)

@@ -1,11 +1,11 @@
 """What a run has to say about its inputs."""
 
+from lassotrack.formats.wording import count, some
+from lassotrack.formats.writer import Job
 from lassotrack.media import Source
 from lassotrack.media.images import ImageSource
 from lassotrack.media.order import in_natural_order
 from lassotrack.pipeline.plan import Plan
-
-_MAX_NAMED = 10
 
 
 def unused_keyframes(plan: Plan) -> list[str]:
@@ -14,10 +14,21 @@ def unused_keyframes(plan: Plan) -> list[str]:
         return []
     end = plan.start if plan.end is None else plan.end
     keys = sorted(plan.unused, key=lambda key: max(plan.start - key.frame, key.frame - end))
-    named = [f"{key.id} on frame {key.frame}" for key in keys[:_MAX_NAMED]]
-    more = f", and {len(keys) - len(named)} more" if len(keys) > len(named) else ""
-    count = f"{len(keys)} keyframe{'s' * (len(keys) > 1)}"
-    return [f"Not used: {count} outside that range: {', '.join(named)}{more}."]
+    named = some([f"{key.id} on frame {key.frame}" for key in keys])
+    return [f"Not used: {count(len(keys), 'keyframe')} outside that range: {named}."]
+
+
+def mot_counting(job: Job, written: range) -> list[str]:
+    """MOT's frames are right in only one task, and the file cannot say in which."""
+    frames = job.frames
+    if not job.guessed:
+        step = f", with a step of {frames.step}" * (frames.step > 1)
+        return [f"MOT's frames are for the job or task that begins at frame {frames.start}{step}."]
+    whole = (
+        "MOT's frames are for a task of the whole video. For a job, or a task with a range or a "
+        "step, give --cvat-frames."
+    )
+    return [whole] if written.start or written.step > 1 else []
 
 
 def cvat_sorting(source: Source) -> list[str]:

@@ -1,18 +1,22 @@
 """What a run writes as it goes: its rows, and the overlay."""
 
+import io
 import os
 import sys
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
-from lassotrack.base.files import naming
+from lassotrack.base.files import naming, replacing
 from lassotrack.formats import mot
 from lassotrack.formats.cvat import CvatWriter
 from lassotrack.formats.lines import CsvWriter, JsonLinesWriter
+from lassotrack.formats.mot_sidecar import SUFFIX
 from lassotrack.formats.writer import Job, Writer
 from lassotrack.media import Source
-from lassotrack.media.source import StrPath
+from lassotrack.media.source import Image, StrPath
 from lassotrack.pipeline.staging import Staged, is_stream
 from lassotrack.pipeline.sweeps import Step
 
@@ -65,7 +69,7 @@ class Output(ABC):
 class RowsOutput(Output):
     """Rows in a file, in a MOT folder, or on standard output if `target` is "-".
 
-    It takes the frames that `every` leaves, and the keyframes.
+    It takes the frames that `every` leaves, and the keyframes, as far as the job's task has them.
     """
 
     def __init__(self, target: StrPath, format: str | None, every: range) -> None:
@@ -93,7 +97,8 @@ class RowsOutput(Output):
             self._kind = mot.MotWriter
             self.paths.append(path.parents[1] / mot.LABELS)
         self.is_for_cvat = self._kind in (CvatWriter, mot.MotWriter, mot.MotZipWriter)
-        self._every, self._frames = every, range(0)
+        self.format, self._has_sidecar = format, format == "mot" and not plain
+        self.every, self._frames = every, range(0)
         self._files: list[Staged] = []
         self._writer: Writer | None = None
 
@@ -104,16 +109,18 @@ class RowsOutput(Output):
             self._files.append(Staged(path))
 
     def write(self, step: Step, job: Job) -> None:
-        rows = step.rows if step.index in self._every else [r for r in step.rows if r.keyframe]
-        if not rows:
-            return
-        if self._writer is None and self._kind is mot.MotWriter:
-            with naming(self.paths[1]):
-                self._files[1].working.write_bytes(mot.mot_labels(job))
+        if self._writer is None:
+            if self._kind is mot.MotWriter:
+                with naming(self.paths[1]):
+                    self._files[1].working.write_bytes(mot.mot_labels(job))
+            self._writer = self._kind(
+                self._files[0].file if self._files else _standard_output(), job
+            )
+        rows = step.rows if step.index in self.every else [r for r in step.rows if r.keyframe]
         with naming(self._name):
-            if self._writer is None:
-                file = self._files[0].file if self._files else _standard_output()
-                self._writer = self._kind(file, job)
+            if not rows or step.index not in job.frames:
+                self._writer.skip(rows)
+                return
             self._writer.write(rows)
         self._frames = range(self._frames.start if self.count else step.index, step.index + 1)
         self.count += len(rows)
@@ -124,11 +131,17 @@ class RowsOutput(Output):
                 self._writer.finish(length)
 
     def commit(self) -> None:
-        for file in self._files:
-            file.commit()
+        if not self.count:
+            raise ValueError(f"none of the frames for {self._name} has a row")
+        with self._with_sidecar(self.paths[0]) if self._has_sidecar else nullcontext():
+            for file in self._files:
+                file.commit()
 
     def salvage(self) -> str:
-        places = [str(file.salvage()) for file in self._files]
+        places = [file.salvage() for file in self._files]
+        if self._has_sidecar:
+            with suppress(OSError), self._with_sidecar(places[0]):
+                pass
         extent = f"frames {self._frames[0]} to {self._frames[-1]}"
         return f"{self.count} rows ({extent}) in {places[0] if places else self._name}"
 
@@ -138,6 +151,19 @@ class RowsOutput(Output):
 
     def notes(self) -> list[str]:
         return self._writer.notes() if self._writer else []
+
+    @contextmanager
+    def _with_sidecar(self, path: Path) -> Iterator[None]:
+        """Write it before the block puts the file at `path`, and replace the earlier one after."""
+        place = path.with_name(path.name + SUFFIX)
+        if data := self._writer and self._writer.sidecar():
+            with replacing(place) as file:
+                file.write(data)
+                file.flush()
+                yield
+        else:
+            yield
+            place.unlink(missing_ok=True)
 
 
 class OverlayOutput(Output):
@@ -178,6 +204,15 @@ class OverlayOutput(Output):
             self._encoder.abandon()
         if hasattr(self, "_file"):
             self._file.discard()
+
+
+def encoded_picture(image: Image, format: str, **options: Any) -> bytes:
+    """Given a real file, Pillow would write past Python and miss a write that is cut short."""
+    from lassotrack.media.raster import save_image
+
+    data = io.BytesIO()
+    save_image(data, image, format, **options)
+    return data.getvalue()
 
 
 def _standard_output() -> BinaryIO:

@@ -1,19 +1,18 @@
 """Which boxes were given, and in what stages the frames between them are worked through."""
 
 import bisect
+import copy
 import dataclasses
 import itertools
 import operator
-import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from lassotrack.base.checks import MAX_OBJECTS
+from lassotrack.base.checks import MAX_OBJECTS, check_real
 from lassotrack.formats.rows import Keyframe
-from lassotrack.geometry import check_box
-
-MAX_ID_LENGTH = 256
+from lassotrack.geometry import Box, check_box
+from lassotrack.pipeline.names import check_name, check_unlike, plain
 
 # Each stage seeks back to a key frame of the video, so very short stages would waste decoding.
 _MIN_STAGE_FRAMES = 250
@@ -42,34 +41,54 @@ class Plan:
         end: int | None,
         label: str | None = None,
     ) -> None:
-        self.start = frame_number(start, "start")
-        self.end = None if end is None else frame_number(end, "end")
-        if self.end is not None and self.end < self.start:
+        start = frame_number(start, "start")
+        end = None if end is None else frame_number(end, "end")
+        if end is not None and end < start:
             raise ValueError(f"end ({end}) is before start ({start})")
-        objects = _by_object(map(_checked, keyframes))
+        objects = self._objects = _by_object(map(_checked, keyframes))
         #: The objects, in the order that they came in.
         self.ids = list(objects)
-        self.labels = _labels(objects, None if label is None else _name(label, "label"))
+        self.labels = _labels(objects, None if label is None else check_name(label, "label"))
+        self._index(start, end)
+
+    def narrowed(self, frames: range) -> "Plan":
+        """The plan of just these frames, and of those between them and the keyframes."""
+        plan = copy.copy(self)
+        boxes = [n for n, keys in self.keys.items() if any(not k.gone for k in keys.values())]
+        start, end = min([frames[0], *boxes]), max([frames[-1], *boxes])
+        plan._index(start, end if end < 2**53 else None)
+        return plan
+
+    def _index(self, start: int, end: int | None) -> None:
+        self.start, self.end = start, end
         #: By frame and then id. Each has a box, which is a guess unless it is `visible`.
         self.keys: dict[int, dict[str, Keyframe]] = {}
         #: The boxes that lie outside the range.
         self.unused: list[Keyframe] = []
         self.spans: list[Span] = []
+        #: Where an object might be in view before its box, which may lie beyond `end`.
+        self.absences: list[Span] = []
         self._frames: dict[str, list[int]] = {}
         changes: Counter[int] = Counter()
-        for keys in objects.values():
+        for keys in self._objects.values():
             self._add(self._in_range(keys), changes)
+            self.absences += self._absences(keys)
         self.spans.sort()
         self._changes = sorted(changes)
         self._present = [0, *itertools.accumulate(changes[frame] for frame in self._changes)]
-        boxes = (key for keys in self.keys.values() for key in keys.values() if key.visible)
+        boxes = (key for keys in self.keys.values() for key in keys.values() if not key.gone)
         self.last_box = max((key.frame for key in boxes), default=self.start)
 
     def is_given(self, id: str, frame: int) -> bool:
         return id in self.keys.get(frame, ())
 
+    def box(self, id: str, frame: int) -> Box | None:
+        """As it was given, whether or not in the range."""
+        keys = self._objects[id]
+        return keys[bisect.bisect_left(keys, frame, key=lambda key: key.frame)].box
+
     def next_key(self, id: str, frame: int) -> Keyframe | None:
-        """The object's first keyframe on or after `frame`."""
+        """The object's first keyframe on or after `frame` that no earlier run tracked."""
         frames = self._frames[id]
         place = bisect.bisect_left(frames, frame)
         return self.keys[frames[place]][id] if place < len(frames) else None
@@ -78,15 +97,16 @@ class Plan:
         """How many objects are not gone."""
         return self._present[bisect.bisect_right(self._changes, frame)]
 
-    def stages(self) -> list[range]:
-        """Consecutive runs of frames from `start`, such that each span lies within one."""
-        stages, first, stop = [], self.start, self.start
-        for span in self.spans:
-            if span.first >= stop > first and stop - first > _MIN_STAGE_FRAMES:
-                stages.append(range(first, stop))
-                first = stop
-            stop = max(stop, span.key + 1)
-        return [*stages, range(first, stop)] if self.spans else []
+    def stages(self, absences: Iterable[Span] = ()) -> list[range]:
+        """Ascending runs of frames, such that each span and each of `absences` lies within one."""
+        stages: list[range] = []
+        for span in sorted([*self.spans, *absences]):
+            last = stages[-1] if stages else range(0)
+            if stages and (span.first < last.stop or span.first - last.start <= _MIN_STAGE_FRAMES):
+                stages[-1] = range(last.start, max(last.stop, span.key + 1))
+            else:
+                stages.append(range(span.first, span.key + 1))
+        return stages
 
     def _in_range(self, keys: list[Keyframe]) -> list[Keyframe]:
         """An object's keyframes in the range, with one on `start` if it is gone there."""
@@ -94,13 +114,13 @@ class Plan:
         low = bisect.bisect_left(frames, self.start)
         high = len(keys) if self.end is None else bisect.bisect_right(frames, self.end)
         inside = keys[low:high]
-        self.unused += [key for key in keys[:low] + keys[high:] if not key.gone]
-        guess = next((key.box for key in keys if not key.gone), None)
+        self.unused += [key for key in keys[:low] + keys[high:] if key.visible]
+        guess = next((key.box for key in keys if key.box and not key.gone), None)
         if guess is None:
             raise ValueError(f"object {name!r} is only ever gone: give it a box")
         if not inside or inside[0].frame > self.start:
             if keys[max(low - 1, 0)].gone:
-                inside.insert(0, Keyframe(self.start, name, None))
+                inside.insert(0, Keyframe(self.start, name, None, visible=False))
             elif not inside or inside[0].gone:
                 last = inside[0].frame - 1 if inside else self.end
                 extent = f"{self.start} to {'the end' if last is None else last}"
@@ -108,19 +128,28 @@ class Plan:
         filled = []
         for key in inside:
             guess = key.box or guess
-            filled.append(dataclasses.replace(key, box=guess, visible=False) if key.gone else key)
+            filled.append(key if key.visible else dataclasses.replace(key, box=guess))
         return filled
 
+    def _absences(self, keys: list[Keyframe]) -> Iterator[Span]:
+        for place, (key, back) in enumerate(itertools.pairwise(keys)):
+            if key.gone and back.visible:
+                # An object whose first row is "gone" is gone before it too. A second such row
+                # confirms the absence up to there.
+                first = max(key.frame + keys[place - 1].gone if place else 0, self.start)
+                if first < back.frame and (self.end is None or first <= self.end):
+                    yield Span(first, back.frame, key.id)
+
     def _add(self, keys: list[Keyframe], changes: Counter[int]) -> None:
-        present, first = keys[0].visible, self.start
+        present, first = not keys[0].gone, self.start
         changes[self.start] += present
-        self._frames[keys[0].id] = [key.frame for key in keys]
+        self._frames[keys[0].id] = [key.frame for key in keys if key.confidence is None]
         for key in keys:
             self.keys.setdefault(key.frame, {})[key.id] = key
-            if present and key.visible and key.frame > first:
+            if present and not key.gone and key.frame > first:
                 self.spans.append(Span(first, key.frame, key.id))
-            changes[key.frame] += key.visible - present
-            present, first = key.visible, key.frame + 1
+            changes[key.frame] += (not key.gone) - present
+            present, first = not key.gone, key.frame + 1
 
 
 def _by_object(keyframes: Iterable[Keyframe]) -> dict[str, list[Keyframe]]:
@@ -130,6 +159,10 @@ def _by_object(keyframes: Iterable[Keyframe]) -> dict[str, list[Keyframe]]:
         if len(objects) > MAX_OBJECTS:
             raise ValueError(f"too many objects: the limit is {MAX_OBJECTS}")
         other = keys.setdefault(key.frame, key)
+        if (key.confidence is None) != (other.confidence is None):  # a correction of a tracked row
+            given = key if key.confidence is None else other
+            keys[key.frame] = dataclasses.replace(given, label=key.label or other.label)
+            continue
         if other.gone != key.gone:
             raise ValueError(f"object {key.id!r} both has a box and is gone on frame {key.frame}")
         if other.box != key.box and not key.gone:
@@ -141,7 +174,7 @@ def _by_object(keyframes: Iterable[Keyframe]) -> dict[str, list[Keyframe]]:
     # Ids such as Car and car are most likely one object, unless a frame has a box for each.
     seen: dict[str, str] = {}
     for name, keys in objects.items():
-        alike = seen.setdefault(_plain(name), name)
+        alike = seen.setdefault(plain(name), name)
         if alike != name and keys.keys().isdisjoint(objects[alike]):
             raise ValueError(
                 f"the ids {alike!r} and {name!r} look alike: spell them the same if they are "
@@ -152,20 +185,14 @@ def _by_object(keyframes: Iterable[Keyframe]) -> dict[str, list[Keyframe]]:
 
 def _labels(objects: dict[str, list[Keyframe]], default: str | None) -> dict[str, str]:
     labels: dict[str, str] = {}
-    seen: dict[str, str] = {}
     for name, keys in objects.items():
         given = list(dict.fromkeys(key.label for key in keys if key.label))
         if len(given) > 1:
             raise ValueError(f"object {name!r} has two labels, {given[0]!r} and {given[1]!r}")
         if label := given[0] if given else default:
-            if (alike := seen.setdefault(_plain(label), label)) != label:
-                raise ValueError(f"the labels {alike!r} and {label!r} look alike: choose one")
             labels[name] = label
+    check_unlike(labels.values(), "labels")
     return labels
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().strip(" .")
 
 
 def frame_number(value: Any, name: str) -> int:
@@ -187,21 +214,12 @@ def _checked(keyframe: AnyKeyframe) -> Keyframe:
         if len(rest) > 1 or (rest and not isinstance(rest[0], str | None)):
             raise ValueError(f"keyframe {keyframe!r} must be (frame, id, box), and perhaps a label")
         keyframe = Keyframe(frame, id, box, rest[0] if rest else None)
-    name = _name(keyframe.id, "id")
+    name, confidence = check_name(keyframe.id, "id"), keyframe.confidence
     return Keyframe(
         frame_number(keyframe.frame, f"the frame of object {name!r}"),
         name,
         None if keyframe.box is None else check_box(keyframe.box),
-        None if keyframe.label is None else _name(keyframe.label, "label"),
-        not keyframe.gone,
+        None if keyframe.label is None else check_name(keyframe.label, "label"),
+        keyframe.box is not None and bool(keyframe.visible),
+        None if confidence is None else check_real("a keyframe's confidence", confidence, 0, 1),
     )
-
-
-def _name(value: object, kind: str) -> str:
-    name = str(value)
-    if not name.strip() or len(name) > MAX_ID_LENGTH:
-        raise ValueError(f"{kind} {name[:40]!r} must have 1 to {MAX_ID_LENGTH} characters")
-    # XML cannot hold these, and they would break a line of MOT's labels.txt.
-    if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in name):
-        raise ValueError(f"{kind} {name!r} holds a line break or another control character")
-    return name

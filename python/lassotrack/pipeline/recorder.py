@@ -24,7 +24,8 @@ class Summary:
     frames: range = range(0)
     #: Doubts, jumps and collapses, the most suspect first.
     stretches: list[Stretch] = field(default_factory=list)
-    #: The frames in a training set, and those left out for a box that is not sure or on another.
+    #: The frames in a training set, and those left out for a box that is missing, not sure or on
+    #: another.
     exported: int = 0
     left_out: int = 0
     #: What the user should know about the files, a sentence each.
@@ -55,6 +56,8 @@ class Recorder:
 
     def write(self, step: Step, job: Job) -> None:
         step = step._replace(overlapping=self._review.add(step.rows))
+        for id in step.unboxed:
+            self._review.add_unboxed(step.index, id)
         for output in list(self._outputs):
             try:
                 output.write(step, job)
@@ -113,7 +116,7 @@ class Recorder:
                     self._outputs[-1].commit()
                     self.summary.notes += self._outputs.pop().notes()
                 return
-            except OSError as uncommitted:
+            except (OSError, ValueError) as uncommitted:
                 failure = uncommitted
         failure.add_note(self._keep())
         if failure is not error:

@@ -17,6 +17,7 @@ class Review:
     def __init__(self, next_key: NextKey | None = None) -> None:
         self._doubts: list[Stretch] = []
         self._open: dict[str, Stretch] = {}
+        self._unboxed: dict[str, Stretch] = {}
         self._jumps: dict[str, Jumps] = {}
         self._collapses = Collapses(next_key)
 
@@ -33,6 +34,10 @@ class Review:
                 self._doubt(row)
         return self._collapses.add(rows)
 
+    def add_unboxed(self, frame: int, id: str) -> None:
+        """The object is in view on a frame on which it was given as gone."""
+        self._extended(self._unboxed, Stretch(id, frame, frame, unboxed=True)).suspicion += 1
+
     def finish(self) -> list[Stretch]:
         """All stretches, the most suspect first."""
         jumps = [jump for each in self._jumps.values() for jump in each.finish()]
@@ -40,10 +45,15 @@ class Review:
         return sorted(found, key=lambda stretch: (-stretch.suspicion, stretch.first))
 
     def _doubt(self, row: Row) -> None:
-        stretch = self._open.get(row.id)
-        if stretch is None or row.frame - stretch.last > _MAX_GAP + 1:
-            stretch = self._open[row.id] = Stretch(row.id, row.frame, row.frame)
-            self._doubts.append(stretch)
-        stretch.last = row.frame
+        stretch = self._extended(self._open, Stretch(row.id, row.frame, row.frame))
         stretch.lost += not row.visible
         stretch.suspicion += 1 - row.confidence
+
+    def _extended(self, open: dict[str, Stretch], new: Stretch) -> Stretch:
+        """The object's open stretch up to the end of `new`, or `new` if that begins too late."""
+        stretch = open.get(new.id)
+        if stretch is None or new.first - stretch.last > _MAX_GAP + 1:
+            stretch = open[new.id] = new
+            self._doubts.append(stretch)
+        stretch.last = new.last
+        return stretch

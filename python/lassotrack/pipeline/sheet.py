@@ -15,10 +15,11 @@ from lassotrack.formats.rows import Row
 from lassotrack.geometry import box_corners
 from lassotrack.media import Source
 from lassotrack.media.depth import Display
-from lassotrack.media.raster import resized, save_image
+from lassotrack.media.raster import resized
 from lassotrack.media.source import Image, StrPath
 from lassotrack.pipeline.drawing import INK, LOST, WHITE, Painter, outline, paste
 from lassotrack.pipeline.lettering import Colour, caption
+from lassotrack.pipeline.outputs import encoded_picture
 from lassotrack.pipeline.stretch import Stretch
 from lassotrack.pipeline.views import ruled_view, view_size
 
@@ -108,7 +109,8 @@ class Sheet:
                 view = ruled_view(image, index, self._rows(index), paint, pitch - _GAP)
                 paste(canvas, view, top + _TITLE + line * height, _GAP + column * pitch)
         with naming(self.path), replacing(Path(os.path.realpath(self.path))) as file:
-            save_image(file, canvas, _KINDS[self.path.suffix.lower()], quality=90, subsampling=0)
+            kind = _KINDS[self.path.suffix.lower()]
+            file.write(encoded_picture(canvas, kind, quality=90, subsampling=0))
 
     def _edges(self, frames: range) -> list[int]:
         """The frames just before an object enters, and those on which one is first gone.
@@ -148,6 +150,8 @@ def _moments(stretch: Stretch) -> tuple[int, int, int]:
 
 def _view_of(stretch: Stretch) -> int:
     """A frame on which a keyframe would mend the stretch."""
+    if stretch.unboxed:
+        return stretch.first
     if stretch.jump_at is None:
         return _moments(stretch)[1 if stretch.other else 2]
     if stretch.jump_at > stretch.last:  # it was tracked backwards

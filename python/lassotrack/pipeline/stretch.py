@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 class Stretch:
     """Frames `first` to `last` of one object, on `lost` of which it was not visible.
 
-    They depend on a jump if `jump` is set, and lie on another object's box if `other` is.
-    Otherwise they are lost or doubtful. Stretches of different kinds may overlap.
+    They depend on a jump if `jump` is set, and lie on another object's box if `other` is. If they
+    are `unboxed`, the object is in view on them. Otherwise they are lost or doubtful. Stretches of
+    different kinds may overlap.
     """
 
     id: str
@@ -22,6 +23,9 @@ class Stretch:
     other: str | None = None
     #: The frames at stake, each counted by how doubtful it is. It orders the list.
     suspicion: float = field(default=0.0, compare=False)
+    #: It was given as gone, but tracking back from its next box is sure of it. Only a training set
+    #: is checked for that.
+    unboxed: bool = False
 
     def __len__(self) -> int:
         return self.last - self.first + 1

@@ -1,22 +1,26 @@
 """The passes over the frames that turn a plan into rows.
 
 Wherever an object is tracked backwards, a stage is swept forwards and then backwards, for all
-objects at once, and its rows are released when the two are joined. After the last stage, rows
+objects at once, and its rows are released when the two are joined. Outside the stages, rows
 follow frame by frame.
 """
 
+import bisect
 import itertools
 from array import array
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 import numpy as np
 
-from lassotrack.formats.rows import Row
+from lassotrack.formats.rows import Keyframe, Row
 from lassotrack.geometry import Box
 from lassotrack.media import DamagedSource, Frame, Source
 from lassotrack.pipeline import join
+from lassotrack.pipeline.absences import AbsenceCheck
+from lassotrack.pipeline.cvat_frames import check_drawn_size
 from lassotrack.pipeline.join import Trail
 from lassotrack.pipeline.plan import Plan, Span
 from lassotrack.trackers.multi import MultiTracker
@@ -34,6 +38,8 @@ class Step(NamedTuple):
     complete: bool = True
     #: Two boxes lie on one another, and were not given so. The recorder finds that out.
     overlapping: bool = False
+    #: The objects that were given as gone, but are in view.
+    unboxed: Sequence[str] = ()
 
 
 class _Record:
@@ -57,7 +63,9 @@ class _Record:
 class Sweeps:
     """`tick(n)` is called as n more frames are done, and may raise to stop the run.
 
-    However a run stops, the rows that are known by then come out before the exception.
+    However a run stops, the rows that are known by then come out before the exception. The
+    `absences` are checked for objects that are in view after all. `drawn` is the width and height
+    that the frames must have.
     """
 
     def __init__(
@@ -66,10 +74,18 @@ class Sweeps:
         plan: Plan,
         new_group: Callable[[], MultiTracker],
         tick: Callable[[int], None],
+        absences: Sequence[Span] = (),
+        drawn: tuple[int, int] | None = None,
     ) -> None:
+        self._drawn = drawn
         self._source, self._plan, self._new_group, self._tick = source, plan, new_group, tick
         self._places = {name: place for place, name in enumerate(plan.ids)}
-        self._stages = plan.stages()
+        self._absences = sorted(absences, key=lambda span: span.key)
+        self._late = [s for s in absences if plan.end is not None and s.key > plan.end]
+        self._stages = plan.stages(self._absences[: len(absences) - len(self._late)])
+        self._in_view: dict[int, list[str]] = {}
+        #: By direction, the lost and doubtful keyframes that objects are being followed from.
+        self._unsure: dict[int, dict[str, Keyframe]] = {+1: {}, -1: {}}
         self._span_ends = {(span.id, span.key) for span in plan.spans}
         self._exhausted: MemoryError | None = None
         #: Height and width of the frames, once one has been read.
@@ -80,7 +96,7 @@ class Sweeps:
         plan, stop = self._plan, self._source.estimated_length
         if plan.end is not None:
             stop = min(stop or plan.end + 1, plan.end + 1)
-        staged = self._stages[-1].stop - plan.start if self._stages else 0
+        staged = sum(map(len, self._stages))
         return None if stop is None else stop - plan.start + (1 + with_frames) * staged
 
     def steps(self, with_frames: bool) -> Generator[Step, None, None]:
@@ -90,9 +106,13 @@ class Sweeps:
         self._source.reader = reader if group.threads > 1 else None
         frames = self._source.frames(plan.start, None if plan.end is None else plan.end + 1)
         spans = iter(plan.spans)
-        span, last = next(spans, None), -1
+        span, last = next(spans, None), plan.start - 1
         try:
+            with suppress(DamagedSource):  # beyond the end it does not matter
+                self._track_back([], self._late, _Record(), 0)
             for stage in self._stages:
+                self._source.keep(0, 0)
+                yield from self._singly(itertools.islice(frames, stage.start - last - 1), group)
                 self._source.keep(stage.start, stage.stop)
                 within = []
                 while span is not None and span.first < stage.stop:
@@ -101,10 +121,9 @@ class Sweeps:
                 yield from self._stage(stage, within, frames, group, with_frames)
                 last = stage[-1]
             self._source.keep(0, 0)
-            for frame in frames:
-                states, last = self._advance(group, frame, +1), frame.index
-                yield self._step(frame.index, frame.time, states, frame)
-                self._tick(1)
+            for step in self._singly(frames, group):
+                last = step.index
+                yield step
             if last < plan.last_box:
                 raise self._source.missing(plan.last_box)
         finally:
@@ -112,6 +131,11 @@ class Sweeps:
             self._source.keep(0, 0)
             self._source.reader = None
             reader.shutdown()
+
+    def _singly(self, frames: Iterator[Frame], group: MultiTracker) -> Iterator[Step]:
+        for frame in frames:
+            yield self._step(frame.index, frame.time, self._advance(group, frame, +1), frame)
+            self._tick(1)
 
     def _stage(
         self,
@@ -156,25 +180,47 @@ class Sweeps:
             raise failure
 
     def _sweep_back(self, stage: range, spans: list[Span], behind: _Record) -> None:
+        low, high = (
+            bisect.bisect_left(self._absences, edge, key=lambda span: span.key)
+            for edge in (stage.start, stage.stop)
+        )
         reached = [span for span in spans if span.key in stage]
-        done = 0
-        if reached:
-            group = self._new_group()
-            stop = max(span.key for span in reached) + 1
-            for frame in self._source.backwards(reached[0].first, stop):
-                behind.add(frame.index, self._advance(group, frame, -1))
-                done += 1
-                self._tick(1)
+        done = self._track_back(reached, self._absences[low:high], behind, 1)
         if done < len(stage):
             self._tick(len(stage) - done)
+
+    def _track_back(
+        self, spans: list[Span], absences: list[Span], behind: _Record, tick: int
+    ) -> int:
+        """Returns the number of frames that it took, each of which counts as `tick`."""
+        both, done = [*spans, *absences], 0
+        if not both:
+            return 0
+        first, stop = min(span.first for span in both), max(span.key for span in both) + 1
+        tracked = spans[0].first if spans else stop
+        group, self._unsure[-1] = self._new_group(), {}
+        check = AbsenceCheck(self._plan, absences, self._new_group(), self._in_view)
+        with closing(self._source.backwards(first, stop)) as frames:
+            for frame in frames:
+                if frame.index >= tracked:
+                    behind.add(frame.index, self._advance(group, frame, -1))
+                check.update(frame)
+                done += 1
+                self._tick(tick)
+                if frame.index <= tracked and check.done:
+                    break
+        return done
 
     def _advance(self, group: MultiTracker, frame: Frame, direction: int) -> _States:
         """The states on the frame of the objects that the sweep is following, or that are given."""
         if self._exhausted is not None:
             raise self._exhausted
         self.shape = frame.image.shape[:2]
+        check_drawn_size(self._drawn, self.shape[1], self.shape[0])
         keys = self._plan.keys.get(frame.index, {})
+        unsure = self._unsure[direction]
         for name in keys:
+            unsure.pop(name, None)
             if name in group:
                 group.remove(name)
         states: _States = {}
@@ -182,13 +228,20 @@ class Sweeps:
         try:
             for id, result in group.update(frame.image).items():
                 states[str(id)] = join.packed(result, backward=direction < 0)
+            # A track is no surer than the row that it began on.
+            for name, key in unsure.items():
+                state = states.setdefault(name, self._state(key))
+                state[join.CONFIDENCE] = min(state[join.CONFIDENCE], key.confidence or 0)
             for name, key in keys.items():
-                states[name] = join.given(self._box(name, frame.index), key.visible)
+                states[name] = self._state(key)
             updated = True
             for name, key in keys.items():
                 subject = f"frame {frame.index}, object {name!r}"
-                if key.visible and self._continues(name, frame.index, direction):
-                    group.add(frame.image, key.box, name)
+                if not key.gone and self._continues(name, frame.index, direction):
+                    if key.visible:
+                        group.add(frame.image, key.box, name)
+                    if not key.given:
+                        unsure[name] = key
         except ValueError as error:
             raise ValueError(f"{subject}: {error}") from error
         except (MemoryError, RuntimeError) as error:
@@ -207,6 +260,12 @@ class Sweeps:
         if direction < 0:
             return (name, index) in self._span_ends
         return not self._plan.is_given(name, index + 1)
+
+    def _state(self, key: Keyframe) -> Trail:
+        state = join.given(self._box(key.id, key.frame), key.visible)
+        if key.confidence is not None:
+            state[join.CONFIDENCE] = key.confidence
+        return state
 
     def _box(self, name: str, index: int) -> Box:
         box = self._plan.keys[index][name].box
@@ -248,6 +307,7 @@ class Sweeps:
         return frames, forward
 
     def _step(self, index: int, time: float, states: _States, frame: Frame | None) -> Step:
+        keys = self._plan.keys.get(index, {})
         rows = [
             Row(
                 index,
@@ -257,14 +317,15 @@ class Sweeps:
                 float(state[join.CONFIDENCE]),
                 bool(state[join.VISIBLE]),
                 state[join.CORNERS].reshape(4, 2).copy(),
-                self._plan.is_given(name, index),
+                name in keys and keys[name].given,
                 self._plan.labels.get(name),
                 float(state[join.JUMP]),
                 bool(state[join.BACKWARD]),
             )
             for name, state in sorted(states.items(), key=lambda item: self._places[item[0]])
         ]
-        return Step(index, rows, frame, sum(not r.gone for r in rows) == self._plan.present(index))
+        complete = sum(not row.gone for row in rows) == self._plan.present(index)
+        return Step(index, rows, frame, complete, unboxed=self._in_view.pop(index, ()))
 
 
 def _clear(group: MultiTracker) -> None:

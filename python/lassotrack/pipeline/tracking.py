@@ -1,5 +1,6 @@
 """From a source and a few boxes to finished tracks."""
 
+import dataclasses
 import functools
 import io
 import os
@@ -11,15 +12,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from lassotrack.base.checks import check_integer
-from lassotrack.formats.keyframes import keyframe_files, read_keyframes
-from lassotrack.formats.rows import Row
+from lassotrack.formats.keyframes import keyframe_files
+from lassotrack.formats.rows import KeyframeFile, Row
 from lassotrack.formats.writer import Job
 from lassotrack.geometry import check_box
 from lassotrack.media import DamagedSource, Frame, Source, StreamSource, open_source
 from lassotrack.media.source import DEFAULT_RATE, Image, StrPath
+from lassotrack.pipeline import cvat_frames as cvat
 from lassotrack.pipeline import notes
+from lassotrack.pipeline.absences import absences_to_check
+from lassotrack.pipeline.classes import check_classes
 from lassotrack.pipeline.outputs import ROW_FORMATS, Output, OverlayOutput, RowsOutput
-from lassotrack.pipeline.plan import AnyKeyframe, Plan, frame_number
+from lassotrack.pipeline.plan import AnyKeyframe, Plan, Span, frame_number
 from lassotrack.pipeline.recorder import Recorder, Summary
 from lassotrack.pipeline.staging import check_outputs
 from lassotrack.pipeline.sweeps import Sweeps
@@ -46,6 +50,7 @@ def track(
     start: int = 0,
     end: int | None = None,
     fps: float | Fraction | None = None,
+    cvat_frames: range | None = None,
     method: str = DEFAULT_METHOD,
     seed: int = 0,
     threads: int = 1,
@@ -62,6 +67,10 @@ def track(
     backwards from its first box, forwards from its last, and from both ends between two. A box of
     None says that the object is gone until its next box. `label` is for the objects that have none.
 
+    `cvat_frames` are the source's frames that the job or task in CVAT has, such as
+    `range(100, 200, 5)`. MOT is then read and written as CVAT counts them, and CVAT's XML is
+    written with no other frame. Keyframes in CVAT's XML say so themselves.
+
     `progress(done, total)` is called as frames are worked on; `total` is an estimate or None.
     Further keywords are options of the method.
     """
@@ -70,18 +79,22 @@ def track(
     if at is not None and box is None:
         raise ValueError("at is the frame of box; keyframes carry their own frames")
     inputs: list[Path] = []
+    cvat_frames, opened = cvat.check_cvat_frames(cvat_frames), _opened(source, fps)
     if keyframes is None:
         keyframes = [(frame_number(start if at is None else at, "the box's frame"), "1", box)]
     elif isinstance(keyframes, str | os.PathLike):
         inputs += map(Path, keyframe_files(keyframes))
-        keyframes = read_keyframes(keyframes)
+        keyframes = cvat.load_keyframes(keyframes, opened, start, end, cvat_frames)
     plan = Plan(keyframes, start, end, label)
     MultiTracker(method, seed=seed, threads=threads, **options)  # refuses bad settings now
     threads_each = max(threads // len(plan.ids), 1)
     new_group = functools.partial(
         MultiTracker, method, seed=seed, threads=threads, threads_each=threads_each, **options
     )
-    return Tracking(_opened(source, fps), plan, new_group, inputs, progress)
+    file = dataclasses.replace(keyframes, keys=[]) if isinstance(keyframes, KeyframeFile) else None
+    return Tracking(
+        opened, plan, new_group, inputs, progress, file or KeyframeFile([]), cvat_frames
+    )
 
 
 class Tracking(Iterator[Row]):
@@ -94,8 +107,11 @@ class Tracking(Iterator[Row]):
         new_group: Callable[[], MultiTracker],
         inputs: Sequence[Path],
         progress: Progress | None,
+        file: KeyframeFile,
+        cvat_frames: range | None,
     ) -> None:
-        _check_fit(source, plan)
+        _check_fit(source, plan, file.size)
+        self._file, self._cvat_frames = file, cvat_frames
         self._source, self._plan, self._new_group = source, plan, new_group
         self._inputs, self._progress = [*source.paths, *inputs], progress
         self._rows: Generator[Row, None, None] | None = None
@@ -106,7 +122,7 @@ class Tracking(Iterator[Row]):
 
     def __next__(self) -> Row:
         if self._rows is None:
-            steps = self._sweeps(False, lambda: None).steps(with_frames=False)
+            steps = self._sweeps(self._plan, False, lambda: None).steps(with_frames=False)
             self._rows = (row for step in steps for row in step.rows)
         return next(self._rows)
 
@@ -126,15 +142,18 @@ class Tracking(Iterator[Row]):
         sheet_at: Iterable[int] = (),
         every: int = 1,
         keep_doubtful: bool = False,
+        classes: Iterable[str] | None = None,
         protect: Iterable[StrPath] = (),
     ) -> Summary:
         """Write the rows to `output` ("-" is standard output), an MP4 and a contact sheet of them.
 
         `format` is "csv", "jsonl", "mot" or "cvat", by default the one that the extension names,
-        or "yolo" or "coco" for a training set in the folder `output`. That leaves out the frames
-        on which an object is not sure or two boxes lie on one another, unless `keep_doubtful`.
-        With `every`, `output` takes only each nth frame from `start`. `sheet_at` chooses the frames
-        that the sheet shows whole.
+        or "yolo" or "coco" for a training set in the folder `output`. A set grows by each video,
+        and keeps what you added or changed. It leaves out the frames on which an object is not sure
+        or is in view before its box, or two boxes lie on one another, unless `keep_doubtful`.
+
+        `classes` lists the labels in the order of their numbers. With `every`, `output` takes only
+        each nth frame from `start`. `sheet_at` chooses the frames that the sheet shows whole.
 
         No file may be an input or one of `protect`. If the run fails, what was done is kept
         without replacing an earlier result, and a note on the exception says where.
@@ -142,7 +161,13 @@ class Tracking(Iterator[Row]):
         if self._rows is not None:
             raise ValueError("this run has already begun: call track again to save its rows")
         source, plan = self._source, self._plan
-        main = _main_output(output, format, plan.start, every, keep_doubtful)
+        main = _main_output(output, format, source, plan.start, every, keep_doubtful)
+        job = Job(Path(source.name).name, self.ids, 0, 0, plan.labels)
+        labels = list(job.classes)
+        if classes is not None:
+            job = dataclasses.replace(job, listed=check_classes(classes, labels))
+        if isinstance(main, RowsOutput):
+            job, plan = self._for_cvat(main, job)
         video = None if overlay is None else OverlayOutput(overlay, source, self.ids)
         views = [frame_number(index, "a frame of the sheet") for index in sheet_at]
         if views and sheet is None:
@@ -154,12 +179,14 @@ class Tracking(Iterator[Row]):
         check_outputs(files, inputs)
         if isinstance(main, TrainingSet):
             main.check([*inputs, *files])
+            job = dataclasses.replace(job, listed=main.classes(job.listed, labels))
 
         recorder = Recorder(source, main, video, plan.next_key)
         self.close()
         with_frames = any(each.needs_frames for each in (main, video) if each)
-        sweeps = self._sweeps(with_frames, recorder.checkpoint)
-        steps, job = sweeps.steps(with_frames), None
+        absences = absences_to_check(plan, source) if isinstance(main, TrainingSet) else []
+        sweeps = self._sweeps(plan, with_frames, recorder.checkpoint, absences)
+        steps = sweeps.steps(with_frames)
         source.on_skip = recorder.checkpoint
         try:
             with recorder.deferring_signals(), recorder, closing(steps):
@@ -167,19 +194,23 @@ class Tracking(Iterator[Row]):
                     contact.check_folder()
                 for step in steps:
                     height, width = sweeps.shape
-                    job = job or Job(Path(source.name).name, self.ids, width, height, plan.labels)
+                    if not job.width:
+                        job = dataclasses.replace(job, width=width, height=height)
                     if (width, height) != (job.width, job.height):
                         change = f"from {job.width}x{job.height} to {width}x{height}"
                         raise ValueError(f"frame {step.index}: the frame size changed {change}")
                     recorder.write(step, job)
                     if contact:
                         contact.add(step.rows)
-                self._look_past_end()
+                self._look_past_end(plan.end, job.frames.step)
         finally:
             source.on_skip = None
 
         summary = recorder.summary
-        summary.notes += notes.cvat_sorting(source) if main and main.is_for_cvat else []
+        if isinstance(main, RowsOutput) and main.is_for_cvat:
+            summary.notes += notes.cvat_sorting(source)
+            summary.notes += notes.mot_counting(job, main.every) if main.format == "mot" else []
+        summary.notes += self._file.notes
         summary.notes += notes.unused_keyframes(plan)
         if isinstance(main, TrainingSet):
             summary.exported, summary.left_out = main.count, main.left_out
@@ -197,6 +228,19 @@ class Tracking(Iterator[Row]):
                 raise
         return summary
 
+    def _for_cvat(self, main: RowsOutput, job: Job) -> tuple[Job, Plan]:
+        """Fit the run to the frames of CVAT's task, if `main` is written for one."""
+        plan, frames = self._plan, self._cvat_frames
+        if main.is_for_cvat:
+            frames = frames or self._file.frames
+        if frames and main.format in ("cvat", "mot"):
+            reached = cvat.within_run(frames, plan)
+            main.every = range(reached.start, main.every.stop, main.every.step)
+            return dataclasses.replace(job, frames=frames, guessed=False), plan.narrowed(reached)
+        if main.format == "cvat":
+            job = dataclasses.replace(job, frames=cvat.guessed_frames(plan, main.every.step))
+        return job, plan
+
     def _sheet(self, target: StrPath, views: Sequence[int]) -> "Sheet":
         from lassotrack.pipeline.sheet import Sheet
 
@@ -207,14 +251,19 @@ class Tracking(Iterator[Row]):
             )
         return Sheet(target, self.ids, self._plan.labels, views)
 
-    def _look_past_end(self) -> None:
+    def _look_past_end(self, end: int | None, step: int) -> None:
         """Have the source learn whether it goes on: only then are CVAT's tracks closed."""
-        end = self._plan.end
         if end is not None and not isinstance(self._source, StreamSource):
             with suppress(DamagedSource):
-                list(self._source.frames(end + 1, end + 2))
+                list(self._source.frames(end + step, end + step + 1))
 
-    def _sweeps(self, with_frames: bool, checkpoint: Callable[[], None]) -> Sweeps:
+    def _sweeps(
+        self,
+        plan: Plan,
+        with_frames: bool,
+        checkpoint: Callable[[], None],
+        absences: Sequence[Span] = (),
+    ) -> Sweeps:
         progress, done = self._progress, 0
 
         def tick(frames: int) -> None:
@@ -225,18 +274,23 @@ class Tracking(Iterator[Row]):
                 progress(done, None if total is None else max(total, done))
             checkpoint()
 
-        sweeps = Sweeps(self._source, self._plan, self._new_group, tick)
+        sweeps = Sweeps(self._source, plan, self._new_group, tick, absences, self._file.size)
         return sweeps
 
 
 def _main_output(
-    output: StrPath | None, format: str | None, start: int, every: int, keep_doubtful: bool
+    output: StrPath | None,
+    format: str | None,
+    source: Source,
+    start: int,
+    every: int,
+    keep_doubtful: bool,
 ) -> Output | None:
     due = range(start, sys.maxsize, check_integer("every", every, 1))
     if format is not None and format not in FORMATS:
         raise ValueError(f"unknown format {format!r}: choose from {', '.join(FORMATS)}")
     if format in SET_FORMATS:
-        return TrainingSet("-" if output is None else output, format, due, keep_doubtful)
+        return TrainingSet("-" if output is None else output, format, source, due, keep_doubtful)
     if keep_doubtful:
         raise ValueError("only yolo and coco leave out doubtful frames, so only they can keep them")
     return None if output is None else RowsOutput(output, format, due)
@@ -258,7 +312,7 @@ def _opened(source: AnySource, fps: float | Fraction | None) -> Source:
     return StreamSource(items, DEFAULT_RATE if fps is None else fps)
 
 
-def _check_fit(source: Source, plan: Plan) -> None:
+def _check_fit(source: Source, plan: Plan, drawn: tuple[int, int] | None) -> None:
     """Refuse, before any tracking, boxes past the end, beside the picture, or out of reach."""
     if source.forwards_only and plan.spans:
         first, key, name = plan.spans[0]
@@ -271,6 +325,7 @@ def _check_fit(source: Source, plan: Plan) -> None:
         )
     if not isinstance(source, StreamSource):
         shape = source.frame(0).image.shape
+        cvat.check_drawn_size(drawn, shape[1], shape[0])
         for frame, keys in plan.keys.items():
             for name in (name for name in keys if keys[name].visible):
                 try:

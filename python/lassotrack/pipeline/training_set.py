@@ -1,55 +1,76 @@
-"""A training set as the output of a run: which frames it takes, and how it replaces another."""
+"""A training set as the output of a run: which frames it takes, and which folders it may join."""
 
 import errno
 import os
-import re
 import shutil
-import tempfile
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from lassotrack.base.files import naming
-from lassotrack.formats.training import IMAGES, SIGNATURE, Annotations, Coco, Yolo, stem
-from lassotrack.formats.writer import Job
+from lassotrack.base.files import naming, replacing
+from lassotrack.formats.coco import CocoSet
+from lassotrack.formats.manifest import MANIFESTS, Manifest, manifest_path, read_manifests
+from lassotrack.formats.training import IMAGES, SetWriter, StoredSet, digest, picture_path, stem
+from lassotrack.formats.wording import count, some
+from lassotrack.formats.writer import Job, numbering
+from lassotrack.formats.yolo import YoloSet
+from lassotrack.media import Source
 from lassotrack.media.depth import Display
 from lassotrack.media.source import StrPath
-from lassotrack.pipeline.outputs import Output
+from lassotrack.pipeline.classes import extended
+from lassotrack.pipeline.names import check_unlike
+from lassotrack.pipeline.outputs import Output, encoded_picture
+from lassotrack.pipeline.set_merge import Merged, locked, merge
 from lassotrack.pipeline.staging import partial_names
 from lassotrack.pipeline.sweeps import Step
+from lassotrack.pipeline.video_name import source_files, video_name
 
-SET_FORMATS: dict[str, type[Annotations]] = {"yolo": Yolo, "coco": Coco}
+SET_FORMATS: dict[str, type[StoredSet]] = {kind.FORMAT: kind for kind in (YoloSet, CocoSet)}
 
-_INDEXES = Yolo.INDEX, Coco.INDEX
-# The indexes leave first and arrive last. Ultralytics caches the labels beside their folder.
-_ENTRIES = *_INDEXES, "labels.cache", *Yolo.FOLDERS
-_OUR_FILE = re.compile(r"\d{6,}\.(jpg|txt|npy)|\.DS_Store|Thumbs\.db")
+# What makes a folder a set. annotations.json is the index of one that has no manifests.
+_ENTRIES = YoloSet.INDEX, "annotations.json", CocoSet.INDEX, *YoloSet.FOLDERS
 _QUALITY = 95
+# Why a frame is not fit to train on, as the summary says it of those left out and of those kept.
+_FLAWS = {
+    "unsure": (
+        "left out, on which an object is lost or doubtful",
+        "of them with a doubtful box or without that of a lost object",
+    ),
+    "overlapping": ("on which two boxes lie on one another", "with two boxes on one another"),
+    "unboxed": (
+        "on which an object is in view before its box",
+        "with an object in view before its box",
+    ),
+}
 
 
 class TrainingSet(Output):
-    """It is built in DIR.partial, and then takes the place of an earlier set in DIR, whole.
-
-    Other files in DIR stay as they are.
-    """
+    """A video's export is built as a set of its own in DIR.partial, and then joins that in DIR."""
 
     needs_frames = True
 
-    def __init__(self, target: StrPath, format: str, every: range, keep_doubtful: bool) -> None:
+    def __init__(
+        self, target: StrPath, format: str, source: Source, every: range, keep_doubtful: bool
+    ) -> None:
         if target in ("-", ""):
             raise ValueError(f"{format} is written to a folder: name one as the output")
         self._name, self._folder = Path(target), Path(os.path.realpath(target))
         self._kind, self._every, self._keep_doubtful = SET_FORMATS[format], every, keep_doubtful
-        self.paths = []
-        #: Frames that were due, but on which an object is not sure or two boxes coincide.
+        self._source, self.paths = source, []
+        #: Frames that were due, but are not fit to train on.
         self.left_out = 0
-        self._doubtful = self._overlapping = 0
+        self._flaws: Counter[str] = Counter()
         self._display = Display()
-        self._annotations: Annotations | None = None
+        self._video = ""
+        self._pictures: dict[int, str] = {}
+        self._job: Job | None = None
+        self._writer: SetWriter | None = None
         self._made: list[Path] = []
+        self._notes: list[str] = []
 
     def check(self, others: Sequence[Path]) -> None:
-        """Refuse a folder in which the set would replace anything but a set of ours."""
+        """Refuse a place that can hold no set, or where one of the `others` would be part of it."""
         if self._folder.exists() and not self._folder.is_dir():
             raise NotADirectoryError(errno.ENOTDIR, "is a file, not a folder", str(self._name))
         if os.path.ismount(self._folder):
@@ -58,12 +79,20 @@ class TrainingSet(Output):
         for path in others:
             if os.path.join(os.path.realpath(path), "").startswith(entries):
                 raise ValueError(f"the training set in {self._name} would overwrite {path}")
-        self._check_earlier()
+
+    def classes(self, listed: Sequence[str], labels: Iterable[str]) -> list[str]:
+        """The classes that have a number already: the set's, and then those `listed`."""
+        with locked(self._folder):
+            manifests = self._manifests()
+            known = self._kind(self._name).classes
+        known = known or max((each.classes for each in manifests.values()), key=len, default=[])
+        check_unlike([*listed, *labels], "classes", known)
+        return extended(known, listed, self._name)
 
     def open(self) -> None:
         with naming(self._name):
             if not self._folder.exists():
-                self._folder.mkdir(parents=True)
+                self._folder.mkdir(parents=True, exist_ok=True)
                 self._made.append(self._folder)
             for folder in partial_names(self._folder, ""):
                 self._working = folder
@@ -75,59 +104,57 @@ class TrainingSet(Output):
                 (self._working / name).mkdir()
 
     def write(self, step: Step, job: Job) -> None:
-        from lassotrack.media.raster import save_image
-
-        with naming(self._name):
-            self._annotations = self._annotations or self._kind(self._working, job)
-        if step.index not in self._every or step.frame is None:
+        if step.frame is None:
             return
-        sure = step.complete and all(row.sure or row.gone for row in step.rows)
-        if (step.overlapping or not sure) and not self._keep_doubtful:
-            self._overlapping += sure
-            self.left_out += 1
+        if self._writer is None:
+            self._video, self._job = video_name(self._source, step.frame.image), job
+            with naming(self._name):
+                self._writer = self._kind.WRITER(self._working, job)
+        if step.index not in self._every:
             return
-        path = self._working / IMAGES / f"{stem(step.index)}.jpg"
+        flaw = _flaw(step)
+        if flaw:
+            self._flaws[flaw] += 1
+            if not self._keep_doubtful:
+                self.left_out += 1
+                return
+        name = stem(self._video, step.index)
+        path = self._working / picture_path(name)
+        picture = encoded_picture(self._display(step.frame.image), "JPEG", quality=_QUALITY)
         try:
             with naming(self._name):
-                with path.open("xb") as file:
-                    save_image(file, self._display(step.frame.image), "JPEG", quality=_QUALITY)
-                self._annotations.add(step.index, step.rows)
+                path.write_bytes(picture)
+                self._writer.add(name, step.index, step.rows)
         except BaseException:
             path.unlink(missing_ok=True)
             raise
+        self._pictures[step.index] = digest(picture)
         self.count += 1
-        self._doubtful += not sure
-        self._overlapping += step.overlapping
 
     def finish(self, length: int | None) -> None:
-        if self._annotations is not None:
+        if self._writer is not None:
             with naming(self._name):
-                self._annotations.finish()
+                self._writer.finish()
 
     def commit(self) -> None:
-        self._check_earlier()
-        with naming(self._name):
-            old = Path(tempfile.mkdtemp(".old", self._folder.name, self._folder.parent))
-            moves = [(path, old / path.name) for path in _entries(self._folder)]
-            moves += [(path, self._folder / path.name) for path in _entries(self._working)[::-1]]
-            done = []
-            try:
-                for origin, place in moves:
-                    origin.rename(place)
-                    done.append((origin, place))
-            except BaseException:
-                for origin, place in reversed(done):
-                    place.rename(origin)
-                old.rmdir()
-                raise
-        for folder in (old, self._working):
-            shutil.rmtree(folder, ignore_errors=True)
+        with locked(self._folder):
+            manifests = self._manifests()  # another run may have been here since this one began
+            old, new = self._kind(self._name), self._kind(self._working)
+            classes = extended(old.classes, new.classes, self._name)
+            earlier = manifests.pop(self._video, None) or Manifest(old.FORMAT)
+            self._check_same_stream(earlier)
+            with naming(self._name):
+                merged = merge(old, new, self._video, earlier, self._pictures)
+        shutil.rmtree(self._working, ignore_errors=True)
+        self._notes = self._described(merged, classes, manifests)
 
     def salvage(self) -> str:
-        if not _entries(self._folder):
-            with suppress(OSError):
+        if not self._entries():
+            with suppress(OSError, ValueError):
                 self.commit()
                 return f"{self.count} pictures in {self._name}"
+        with suppress(OSError):
+            self._write_own_manifest()
         return f"{self.count} pictures in {self._working}"
 
     def discard(self) -> None:
@@ -139,38 +166,85 @@ class TrainingSet(Output):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def notes(self) -> list[str]:
-        if self._keep_doubtful:
-            note = f"{self._doubtful} of them with a doubtful box or without that of a lost object"
-            more = f", and {self._overlapping} with two boxes on one another"
-        else:
-            unsure = self.left_out - self._overlapping
-            note = f"{unsure} left out, on which an object is lost or doubtful"
-            more = f", and {self._overlapping} on which two boxes lie on one another"
-        note += f"{more}." if self._overlapping else "."
-        plural = "s" * (self.count != 1)
-        numbering = self._annotations.notes() if self._annotations else []
-        return [f"Training set: {self.count} frame{plural}; {note}", *numbering]
+        place = 1 if self._keep_doubtful else 0
+        flaws = [flaw for flaw in _FLAWS if self._flaws[flaw] or flaw == "unsure"]
+        parts = ", and ".join(f"{self._flaws[flaw]} {_FLAWS[flaw][place]}" for flaw in flaws)
+        return [f"Training set: {count(self.count, 'frame')}; {parts}.", *self._notes]
 
-    def _check_earlier(self) -> None:
-        entries = _entries(self._folder)
-        signed = [path for path in entries if path.name in _INDEXES and _is_signed(path)]
-        for entry in entries:
-            foreign = None if signed and (entry in signed or entry.name not in _INDEXES) else entry
-            if foreign is None and entry.is_dir():
-                files = (path for path in entry.iterdir() if not _OUR_FILE.fullmatch(path.name))
-                foreign = next(files, None)
-            if foreign is not None:
-                problem = "is not from an earlier export, and would be lost: choose another folder"
-                name = self._name / foreign.relative_to(self._folder)
-                raise FileExistsError(errno.EEXIST, problem, str(name))
+    def _entries(self) -> list[Path]:
+        paths = (self._name / name for name in _ENTRIES)
+        return [p for p in paths if (any(p.iterdir()) if p.is_dir() else os.path.lexists(p))]
+
+    def _manifests(self) -> dict[str, Manifest]:
+        """Refuses a folder that holds anything but a set of ours in this format."""
+        manifests = read_manifests(self._name)
+        if not manifests and (entries := self._entries()):
+            problem = (
+                "belongs to a set with no manifest to say what may be replaced, as from another "
+                "program or from lassotrack up to 0.2.0: choose another folder"
+            )
+            raise FileExistsError(errno.EEXIST, problem, str(entries[0]))
+        for manifest in manifests.values():
+            if manifest.format != self._kind.FORMAT:
+                raise ValueError(
+                    f"{self._name} holds a {manifest.format} set: "
+                    f"choose another folder for {self._kind.FORMAT}"
+                )
+        return manifests
+
+    def _check_same_stream(self, earlier: Manifest) -> None:
+        """Streams are named by their first frame, and two may both begin with a black one."""
+        common = (frame for frame in self._pictures if frame in earlier.frames)
+        differs = any(earlier.frames[frame][0] != self._pictures[frame] for frame in common)
+        if differs and not source_files(self._source):
+            raise ValueError(
+                f"{self._name} holds another stream that begins with the same picture: "
+                "start on a later frame, or choose another folder"
+            )
+
+    def _write_own_manifest(self) -> None:
+        """Make DIR.partial a set that can be exported to, or copied into another."""
+        own = self._kind(self._working)
+        manifest = Manifest(own.FORMAT, own.classes)
+        for frame, picture in self._pictures.items():
+            manifest.frames[frame] = picture, own.digest(stem(self._video, frame))
+        (self._working / MANIFESTS).mkdir()
+        with replacing(self._working / manifest_path(self._video)) as file:
+            file.write(manifest.encoded())
+
+    def _described(
+        self, merged: Merged, classes: list[str], others: dict[str, Manifest]
+    ) -> list[str]:
+        beside = f", beside those of {count(len(others), 'other video')}" if others else ""
+        lines = [f"Its pictures are {IMAGES}/{self._video}_*.jpg{beside}."]
+        if merged.removed:
+            lines.append(f"Removed: {count(merged.removed, 'frame')} of its earlier export.")
+        if merged.kept:
+            lines.append(
+                f"Left as you changed or deleted them: {count(len(merged.kept), 'frame')} "
+                f"({some([str(frame) for frame in merged.kept])})."
+            )
+        if self._job and self._kind.HAS_TRACKS:
+            tracks = {id: n + merged.track_offset for id, n in self._job.tracks.items()}
+            lines += numbering(tracks)
+        checksum = self._video.rpartition("-")[2]
+        if twins := [video for video in others if video.endswith(f"-{checksum}")]:
+            lines.append(f"The set also holds this video under the name {some(twins)}.")
+        if astray := [video for video, each in others.items() if _moved(each.classes, classes)]:
+            lines.append(
+                f"Exported when the classes had other numbers: {some(astray)}. "
+                "Unless you have renumbered those labels, export again."
+            )
+        return lines
 
 
-def _entries(folder: Path) -> list[Path]:
-    return [folder / name for name in _ENTRIES if os.path.lexists(folder / name)]
+def _flaw(step: Step) -> str | None:
+    if not (step.complete and all(row.sure or row.gone for row in step.rows)):
+        return "unsure"
+    return "overlapping" if step.overlapping else "unboxed" if step.unboxed else None
 
 
-def _is_signed(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return SIGNATURE.encode() in file.read(200)
+def _moved(then: Sequence[str], now: Sequence[str]) -> bool:
+    """Whether a class has lost its number. One that was only renamed has not."""
+    places = {name: number for number, name in enumerate(now)}
+    return len(then) > len(now) or any(places.get(name, n) != n for n, name in enumerate(then))
