@@ -1,7 +1,7 @@
 """The PyAV side of reading video: opening it safely, and stopping where it is damaged."""
 
+import itertools
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,10 @@ import av
 from av.container import InputContainer
 
 from lassotrack.base.checks import MAX_FRAME_SIDE
-from lassotrack.media.losses import Accounts, ByHoles, ByIndex, Continuity, Packet
+from lassotrack.media.losses import Accounts, Packet, unmerged
 from lassotrack.media.source import check_size
-from lassotrack.media.structure import Structure
-from lassotrack.media.transport import ByCounters
+from lassotrack.media.structure import TRUNCATED, Structure
+from lassotrack.media.transport import Counters
 
 # Playlists and scripts make FFmpeg open other files or addresses, and the text-art demuxers
 # would show any text file as a video.
@@ -29,21 +29,23 @@ _PIPE_OPTIONS = {"analyzeduration": "100000"}
 # PyAV before 19 fails on tags that are not UTF-8 without this argument, and 19 fails with it.
 _TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__[:2]) < 19 else {}
 
-_CONTINUITY = {"mpegts": ByCounters, "avi": ByIndex, "mpeg": ByHoles}
-_TRUNCATED, _LOST = "the file is truncated", "pictures are missing"
+_LOST = "pictures are missing"
 
 
 class Damage(Exception):
     """The stream cannot be decoded any further."""
 
 
-def open_video(source: Any, name: str) -> tuple[InputContainer, av.VideoStream]:
+def open_video(
+    source: Any, name: str, format: str | None = None
+) -> tuple[InputContainer, av.VideoStream]:
     """Open a Path, whatever it looks like, or an object with `read`. The caller closes it."""
     is_file = isinstance(source, Path)
     try:
         container = av.open(
             f"file:{source.absolute()}" if is_file else source,
             "r",
+            format,
             container_options=_OPEN_OPTIONS | ({} if is_file else _PIPE_OPTIONS),
             **_TAGS,
         )
@@ -70,45 +72,46 @@ def open_video(source: Any, name: str) -> tuple[InputContainer, av.VideoStream]:
 
 
 def decode(
-    container: InputContainer, stream: av.VideoStream, structure: Structure | None
+    container: InputContainer, stream: av.VideoStream, structure: Structure
 ) -> Iterator[av.VideoFrame]:
     """Sound pictures in display order from the container's position, and then perhaps `Damage`.
 
-    `structure` is that of the file, or None for a pipe.
+    Nothing may go unaccounted for: the chunks must chain, and each packet must give its picture.
     """
     last: av.VideoFrame | None = None
-    step, steady = 0, True
-    kind = container.format.name
-    continuity = _CONTINUITY.get(kind, Continuity)(stream, structure.path if structure else None)
-    accounts = Accounts(stream, kind)
+    step, shortest, steady = 0, 0, True
+    accounts = Accounts(stream, container.format.name, structure.chunks.searched)
+    counters = Counters(stream, structure.path) if container.format.name == "mpegts" else None
+    packets = _sound_packets(container, stream, structure, counters)
+    if structure.chunks.searched:
+        packets = unmerged(packets, stream.codec_context.name)
     try:
-        for packet in _sound_packets(container, stream, structure, continuity):
-            if packet is not None:
-                accounts.add(packet)
+        for packet in itertools.chain(packets, [None]):  # None flushes the decoder
             try:
                 pictures = stream.decode(packet)
             except av.InvalidDataError:
                 if last is None and accounts.excuses(packet):
                     continue
                 raise
+            if not accounts.add(packet, pictures):
+                raise Damage(_LOST)
             for picture in pictures:
                 if picture.is_corrupt:
                     if last is None and accounts.excuses(picture):
                         continue
                     raise Damage("a picture is corrupt")
-                if accounts.is_missing_between(last, picture):
-                    raise Damage(_LOST)
                 gap = _gap(last, picture)
                 if last is not None and step and not step < 1.5 * gap < 2.25 * step:
-                    if steady and packet is None and continuity.is_cut_between(last, picture):
-                        raise Damage(_TRUNCATED)
+                    at_the_end = steady and packet is None
+                    if at_the_end and counters and counters.is_cut_between(last, picture):
+                        raise Damage(TRUNCATED)
                     steady = False
-                step, last = gap, picture
+                step, shortest, last = gap, min(shortest or gap, gap), picture
                 yield picture
     except (av.FFmpegError, EOFError) as error:
         # The decoder still holds pictures. One that follows a gap would get a wrong number.
-        for picture in _drain(stream):
-            if picture.is_corrupt or not 0 < _gap(last, picture) < 1.5 * step:
+        for picture in _drain(stream) if accounts.timed else []:
+            if picture.is_corrupt or not 0 < _gap(last, picture) < 1.5 * shortest:
                 break
             last = picture
             yield picture
@@ -118,37 +121,33 @@ def decode(
 def _sound_packets(
     container: InputContainer,
     stream: av.VideoStream,
-    structure: Structure | None,
-    continuity: Continuity,
-) -> Iterator["Packet | None"]:
-    """The stream's packets and then None, which flushes a decoder, or EOFError at a break."""
-    truncated = structure is not None and structure.truncated
-    # A transport stream does not say how long a picture is, so its last one may be partial.
-    ends_badly = truncated and isinstance(continuity, ByCounters)
-    held = None
-    with structure.path.open("rb") if structure else nullcontext() as file:
-
-        def check(position: int | None) -> None:
-            if structure and file and not structure.is_sound(file, position):
-                raise EOFError("the file's structure is broken")
-
-        for packet in container.demux(stream):
-            if not packet.size:
-                continue
-            check(packet.pos or 0)
-            if continuity.follows_a_loss(packet):
-                raise EOFError(_LOST)
-            if held is not None:
-                yield held
-            held = packet if packet.is_corrupt or ends_badly else None
-            if held is None:
-                yield packet
-        if truncated or held is not None:
-            raise EOFError(_TRUNCATED)
-        check(None)
-        if continuity.ends_early():
+    structure: Structure,
+    counters: Counters | None,
+) -> Iterator[Packet]:
+    """The stream's packets, and then EOFError at a break."""
+    held: list[Packet] = []  # these are whole only if another starts before any break
+    reached = 0
+    for packet in container.demux(stream):
+        if not packet.size:
+            continue
+        reached = (reached if packet.pos is None else packet.pos) + packet.size
+        ahead = structure.first_break(reached)
+        if ahead and (packet.pos or 0) >= ahead.position:
+            raise EOFError(ahead.cause)
+        if counters and counters.follows_a_loss(packet):
             raise EOFError(_LOST)
-    yield None
+        may_reach_it = bool(ahead and not ahead.in_trailer and structure.chunks.searched)
+        if packet.pos is not None or not may_reach_it:
+            yield from held
+            held.clear()
+        if packet.is_corrupt or may_reach_it:
+            held.append(packet)
+        else:
+            yield packet
+    if (ahead := structure.first_break(None)) and not ahead.in_trailer:
+        raise EOFError(ahead.cause)
+    if held:
+        raise EOFError(TRUNCATED)
 
 
 def _drain(stream: av.VideoStream) -> list[av.VideoFrame]:

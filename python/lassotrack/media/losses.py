@@ -1,8 +1,7 @@
-"""Noticing pictures that FFmpeg passes over in silence, which would shift every later number."""
+"""Noticing pictures that a decoder passes over in silence, which would shift every later number."""
 
-import itertools
-from collections import deque
-from pathlib import Path
+import re
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import av
@@ -10,118 +9,138 @@ import av
 Packet: TypeAlias = "av.Packet[av.VideoStream]"
 
 REORDERED = 17  # a decoder holds back at most 16 pictures
-_HOLE = bytes(256)
-_MAX_GAP_BYTES = 16 << 20
 
-
-class Continuity:
-    """Watches one pass over a stream's packets, and sees no loss. `path` is None for a pipe."""
-
-    def __init__(self, stream: av.VideoStream, path: Path | None) -> None:
-        self._stream, self._path = stream, path
-        self._recent: deque[Packet] = deque(maxlen=REORDERED)
-
-    def follows_a_loss(self, packet: Packet) -> bool:
-        """Take the next packet, and say whether pictures have vanished before it."""
-        self._recent.append(packet)
-        return self._is_loss()
-
-    def ends_early(self) -> bool:
-        return False
-
-    def is_cut_between(self, before: av.VideoFrame, after: av.VideoFrame) -> bool:
-        """Whether a gap between two of the stream's last pictures comes from a cut."""
-        return False
-
-    def _is_loss(self) -> bool:
-        return False
-
-    def _around_a_gap(self) -> list[Packet]:
-        """The last four packets if the time before the last one is too long, and else none."""
-        packets = list(self._recent)[-4:]
-        stamps = [packet.dts for packet in packets if packet.dts is not None]
-        steps = [b - a for a, b in itertools.pairwise(stamps)]
-        usual = (
-            min((step for step in steps[:-1] if step > 0), default=0) or packets[-1].duration or 0
-        )
-        return packets if steps and steps[-1] > 1.5 * usual else []
-
-    def _bytes(self, packets: list[Packet], beyond: int = 0) -> bytes:
-        """The file from the first of the packets to the start of the last, where that is known."""
-        places = [packet.pos for packet in packets if packet.pos is not None]
-        if self._path is None or len(places) < 2:
-            return b""
-        with self._path.open("rb") as file:
-            file.seek(places[0])
-            return file.read(min(max(places[-1] - places[0] + beyond, 0), _MAX_GAP_BYTES))
-
-
-class ByIndex(Continuity):
-    """AVI counts its pictures as they are read, so only its index shows that one is missing."""
-
-    _agrees = False  # some cameras write an index that is wrong throughout
-
-    def _is_loss(self) -> bool:
-        packet, index = self._recent[-1], self._stream.index_entries
-        place = index.search_timestamp(packet.dts or 0, any_frame=True)
-        listed = index[place].pos + 8 if place >= 0 else None
-        agreed, self._agrees = self._agrees, listed == packet.pos
-        if not agreed or self._agrees or listed is None or packet.pos is None:
-            return False
-        return index[place].timestamp == packet.dts and listed < packet.pos
-
-    def ends_early(self) -> bool:
-        return self._agrees and self._stream.index_entries[-1].pos > (self._recent[-1].pos or 0)
-
-
-class ByHoles(Continuity):
-    """An MPEG program stream has lost pictures if it is blank at a gap in time."""
-
-    def _is_loss(self) -> bool:
-        return _HOLE in self._bytes(self._around_a_gap())
+# These have start codes. In other codecs, a packet of any size may rightly give no picture.
+_MPEG = "h264", "hevc", "mpeg1video", "mpeg2video", "mpeg4"
+_PLACEHOLDER_BYTES = 32  # a packet that only says "as before"
+_BLANK = bytes(64)
+_BLANKED = "a stretch of it is blank"
+_SCAN, _END_OF_IMAGE = re.compile(rb"\xff\xda"), b"\xff\xd9"
+_ZEROS = re.compile(rb"\0*")
 
 
 class Accounts:
-    """Sets the pictures that leave a decoder against the packets that entered it."""
+    """Every packet must give a picture, apart from those that the decoder holds to reorder them."""
 
-    def __init__(self, stream: av.VideoStream, container: str) -> None:
+    def __init__(self, stream: av.VideoStream, container: str, searched: bool) -> None:
         self._context = stream.codec_context
-        # Other codecs have packets that rightly give no picture.
-        self._one_to_one = container != "avi" and self._context.name in ("h264", "hevc")
-        # These hold the codec's parameters in their header, so that any sound packet parses.
-        self._parses = self._one_to_one and container.startswith(("mov", "matroska"))
+        self._is_mpeg = self._context.name in _MPEG
+        # With whole packets and the codec's parameters, a decoder fails on none that is sound.
+        self._parses = self._is_mpeg and not searched and bool(self._context.extradata)
+        #: The pictures' timestamps are the file's. For AVI, FFmpeg only guesses them.
+        self.timed = container != "avi"
         self._first: Packet | None = None
-        self._keys = 0
-        self._stamps: deque[int] = deque(maxlen=4 * REORDERED)
-        self._reordered = False
+        self._last: Packet | None = None
+        self._size: tuple[int, int] | None = None
+        self._interlaced = False
+        self._owed = 0  # packets less pictures
+        self._leading = self._keys = self._since_join = 0
 
-    def add(self, packet: Packet) -> None:
-        self._first = packet if self._first is None else self._first
-        self._keys += packet.is_keyframe
-        if packet.pts is not None and not packet.is_discard:
-            if self._stamps and packet.pts < self._stamps[-1]:
-                if packet.is_keyframe:  # the clock restarts where recordings were joined
-                    self._stamps.clear()
-                else:
-                    self._reordered = True
-            self._stamps.append(packet.pts)
+    def add(self, packet: "Packet | None", pictures: list[av.VideoFrame]) -> bool:
+        """Take what a packet gave, or None for the flush. False if a picture is missing before."""
+        if packet is not None:
+            self._owed += not packet.is_discard and bool(pictures or self._is_due(packet))
+            self._note(packet)
+            # Of a JPEG that has lost its scan, FFmpeg gives whatever picture its memory held.
+            if self._context.name == "mjpeg" and pictures and not _SCAN.search(memoryview(packet)):
+                return False
+        self._owed -= len(pictures)
+        if not pictures and (packet is not None or self._size is None):
+            return True
+        missing = self._owed - (0 if packet is None else self._context.reorder_depth)
+        size = (pictures[0].width, pictures[0].height) if pictures else self._size
+        if self._size is None and self._starts_late(pictures[0], missing):
+            return False
+        # A recording may begin with pictures that need earlier ones, and so may one joined to it.
+        if size != self._size or self._since_join:
+            self._owed, missing = self._owed - max(missing, 0), 0
+        self._size = size
+        self._interlaced |= any(picture.interlaced_frame for picture in pictures)
+        return missing <= 0
 
     def excuses(self, failed: "Packet | av.VideoFrame | None") -> bool:
-        """Whether a picture at the start needs ones from before the recording began."""
-        first = self._first
-        if first is None or not first.is_keyframe:  # a blank key frame loses its flag
-            return not (failed is first and self._parses)
-        return failed is not None and (failed.pts or 0) < (first.pts or 0)
+        """Whether a picture that cannot be decoded needs ones from before the recording began."""
+        first = failed if self._first is None else self._first
+        if failed is None or not isinstance(first, av.Packet):
+            return False
+        if self._first is None and not first.is_keyframe:  # a damaged key frame loses its flag
+            if _holds_a_blank(bytes(first)) or self._parses:
+                return False
+            self._note(first)
+        return not first.is_keyframe or (failed.pts or 0) < (first.pts or 0)
 
-    def is_missing_between(self, before: av.VideoFrame | None, after: av.VideoFrame) -> bool:
-        if after.pts is None or self._first is None:
+    def _note(self, packet: Packet) -> None:
+        self._first = packet if self._first is None else self._first
+        self._keys += packet.is_keyframe
+        self._leading += (packet.pts or 0) < (self._first.pts or 0)
+        self._since_join = max(self._since_join - 1, 0)
+        if packet.dts is not None:
+            if self._last is not None and packet.dts < (self._last.dts or 0):
+                self._since_join = 2 * REORDERED
+            self._last = packet
+
+    def _is_due(self, packet: Packet) -> bool:
+        """Whether a packet that gave nothing at once is a picture."""
+        if packet.size >= 8 and not any(memoryview(packet)[:8]):
+            return True
+        if not self._is_mpeg:  # VP8's hidden pictures, if they are flat, are mostly zeros
+            return self._context.name != "vp8" and 4 * _BLANK in bytes(packet)
+        if self._context.name != "h264":
+            is_small = self._context.name == "mpeg4" and packet.size <= _PLACEHOLDER_BYTES
+            return not is_small or not memoryview(packet)[-1]  # stuffing ends it, never zeros
+        # H.264 may have a packet for each field, which lasts half as long as a frame.
+        usual = 0 if self._last is None else self._last.duration or 0
+        return not (self._interlaced or 0 < 1.5 * (packet.duration or 0) < usual)
+
+    def _starts_late(self, picture: av.VideoFrame, missing: int) -> bool:
+        """Whether pictures from the first key frame on are missing before the first one given."""
+        first = self._first
+        if first is None or not first.is_keyframe or first.is_discard or picture.pts is None:
             return False
-        if before is None:
-            first = self._first
-            is_due = first.is_keyframe and not first.is_discard and self._keys > 1
-            return is_due and after.key_frame and after.pts > (first.pts or 0)
-        # A packet may hold one field, and a raw stream put into a container has no display times.
-        trusted = self._reordered or not self._context.has_b_frames
-        if not (self._one_to_one and trusted) or before.interlaced_frame or before.pts is None:
-            return False
-        return any(before.pts < stamp < after.pts for stamp in self._stamps)
+        if picture.pts == first.pts:
+            return self.timed and missing > self._leading
+        return self._keys > 1 and picture.key_frame and picture.pts > (first.pts or 0)
+
+
+def unmerged(packets: Iterator[Packet], codec: str) -> Iterator[Packet]:
+    """Packets that FFmpeg found by their start codes, up to one in which a blank has erased some.
+
+    That one raises EOFError.
+    """
+    before: Packet | None = None
+    for packet in packets:
+        if codec in _MPEG and _holds_a_blank(bytes(packet)):
+            raise EOFError(_BLANKED)
+        if codec == "mjpeg" and before is not None and _ends(before) and not _ends(packet):
+            raise EOFError("a picture has no end")
+        if codec == "mjpeg" and _stands_out(packet, before):
+            after = next(packets, None)
+            if (before is not None or after is not None) and _stands_out(packet, after):
+                raise EOFError(_BLANKED)
+            if after is not None:
+                yield packet
+                packet = after
+        before = packet
+        yield packet
+
+
+def _ends(jpeg: Packet) -> bool:
+    return bytes(jpeg).rfind(_END_OF_IMAGE) >= 0
+
+
+def _stands_out(packet: Packet, neighbour: "Packet | None") -> bool:
+    """A JPEG may rightly hold zeros. It is two in one if it alone does, and is twice as long."""
+    if neighbour is None:
+        return _BLANK in bytes(packet)
+    is_long = packet.size > 1.5 * neighbour.size
+    return is_long and _BLANK in bytes(packet) and _BLANK not in bytes(neighbour)
+
+
+def _holds_a_blank(data: bytes) -> bool:
+    """In the codecs that have start codes, a run of zeros may only lead up to one."""
+    place = 0
+    while (place := data.find(_BLANK, place)) >= 0:
+        place = _ZEROS.match(data, place).end()  # type: ignore[union-attr]
+        if data[place : place + 1] > b"\x01":
+            return True
+    return False

@@ -13,8 +13,11 @@ from lassotrack.media.decoding import Damage, decode, open_video
 from lassotrack.media.pictures import Clock, Converter
 from lassotrack.media.source import DamagedSource, Frame
 from lassotrack.media.stream import StreamSource
+from lassotrack.media.structure import Structure
 
 _POLL_SECONDS = 0.1
+# FFmpeg would read a megabyte of these before it made up its mind.
+_FORMATS = {b"\xff\xd8\xff": "mjpeg"}
 
 
 class PipeSource(StreamSource):
@@ -27,7 +30,7 @@ class PipeSource(StreamSource):
             raise ValueError(f"{name} is a terminal: pipe a video into it, or name a file")
         self._reader = _Reader(file, lambda: self.on_skip() if self.on_skip else None)
         try:
-            self._container, self._stream = open_video(self._reader, name)
+            self._container, self._stream = open_video(self._reader, name, self._reader.format())
         finally:
             self._reader.raise_held()
         self._clock = Clock(self._container, self._stream, rate)
@@ -41,7 +44,7 @@ class PipeSource(StreamSource):
         index, convert = 0, None
         try:
             with self._container:
-                for picture in decode(self._container, self._stream, None):
+                for picture in decode(self._container, self._stream, self._reader.structure):
                     self._reader.raise_held()
                     convert = convert or Converter(self.name, self._stream, picture)
                     yield Frame(index, self._clock(picture), convert(picture))
@@ -67,16 +70,30 @@ class _Reader:
     def __init__(self, file: BinaryIO, waiting: Callable[[], None]) -> None:
         self._read, self._waiting = getattr(file, "read1", file.read), waiting
         self._held: BaseException | None = None
+        self._start = b""  # read by `format`, and not yet by FFmpeg
+        self.structure = Structure()
         self.descriptor: int | None = None
         if sys.platform != "win32":  # where select takes only sockets
             with suppress(io.UnsupportedOperation):
                 self.descriptor = file.fileno()
 
+    def format(self) -> str | None:
+        """FFmpeg's name for the stream's kind, where it needs to be told."""
+        while len(self._start) < 3 and (data := self._receive(3 - len(self._start))):
+            self._start += data
+        return _FORMATS.get(self._start)
+
     def read(self, size: int) -> bytes:
+        data, self._start = self._start[:size], self._start[size:]
+        return data or self._receive(size)
+
+    def _receive(self, size: int) -> bytes:
         try:
             while self._held is None:
                 if self.descriptor is None or self._has_arrived(self.descriptor):
-                    return bytes(self._read(size))
+                    data = bytes(self._read(size))
+                    self.structure.feed(data)
+                    return data
                 self._waiting()
         except BaseException as error:
             self._held = error

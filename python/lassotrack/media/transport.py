@@ -1,43 +1,50 @@
-"""Whether an MPEG transport stream has lost pictures.
+"""Whether whole packets are missing from an MPEG transport stream, which leaves its chunks sound.
 
-The format has no index and no length, and a camera may drop frames of its own accord. A gap in
-the timestamps is therefore damage only if the packets or the codec's picture counter agree.
+A camera may drop frames of its own accord. A gap in the timestamps is therefore damage only if the
+packet counters or the codec's picture counter agree.
 """
 
 import itertools
 import re
+from collections import deque
 from pathlib import Path
 
 import av
 from av.bitstream import BitStreamFilterContext
 
-from lassotrack.media.losses import Continuity
+from lassotrack.media.losses import REORDERED, Packet
 
-_SYNC = 0x47
-# The size of a packet, and where its sync byte is: plain, M2TS, and with error correction.
-_LAYOUTS = (188, 0), (192, 4), (204, 0)
 _COUNTER = re.compile(r"(?:pic_order_cnt_lsb|temporal_reference) +([01]+) =")
 
 
-def ends_inside_a_packet(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(max(path.stat().st_size - 3 * 204, 0))
-        tail = file.read()
-    return not any(set(tail[sync - stride :: -stride]) == {_SYNC} for stride, sync in _LAYOUTS)
+class Counters:
+    """Watches one pass over a stream's packets. `path` is None for a pipe."""
 
+    def __init__(self, stream: av.VideoStream, path: Path | None) -> None:
+        self._stream, self._path = stream, path
+        self._recent: deque[Packet] = deque(maxlen=REORDERED)
 
-class ByCounters(Continuity):
-    def _is_loss(self) -> bool:
-        packets = self._around_a_gap()
+    def follows_a_loss(self, packet: Packet) -> bool:
+        """Take the next packet, and say whether pictures have vanished before it."""
+        self._recent.append(packet)
         # FFmpeg flags a break in the packet counters up to two pictures early.
-        flagged, data = any(packet.is_corrupt for packet in packets), self._bytes(packets, 8)
-        if not data:
-            return flagged and not packets[-1].is_keyframe
-        for stride, sync in _LAYOUTS:
-            if set(data[sync::stride]) == {_SYNC}:
-                # Where two recordings were joined, the counter starts again, on a key frame.
-                return flagged and not (packets[-1].is_keyframe and data[sync - 5] & 0xF == 0)
-        return True
+        packets = list(self._recent)[-4:]
+        if not any(each.is_corrupt for each in packets):
+            return False
+        stamps = [each.dts for each in packets if each.dts is not None]
+        steps = [b - a for a, b in itertools.pairwise(stamps)]
+        usual = min((step for step in steps[:-1] if step > 0), default=0) or packet.duration or 0
+        return bool(steps) and steps[-1] > 1.5 * usual and not self._starts_a_recording(packet)
+
+    def _starts_a_recording(self, packet: Packet) -> bool:
+        """Where two recordings were joined, the counter starts again, on a key frame."""
+        if self._path is None or packet.pos is None:
+            return packet.is_keyframe
+        with self._path.open("rb") as file:
+            file.seek(packet.pos)
+            header = file.read(8)
+        counter = header[3 if header.startswith(b"G") else 7] & 0xF  # M2TS puts a time first
+        return packet.is_keyframe and counter == 0
 
     def is_cut_between(self, before: av.VideoFrame, after: av.VideoFrame) -> bool:
         """Whether the encoder made pictures between the two.

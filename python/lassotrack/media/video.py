@@ -21,7 +21,7 @@ from lassotrack.media.decoding import Damage, decode, open_video
 from lassotrack.media.pictures import Clock, Converter, identity
 from lassotrack.media.source import DamagedSource, Frame, Frames, Source, check_range
 from lassotrack.media.spool import Spool
-from lassotrack.media.structure import Structure
+from lassotrack.media.structure import FileStructure
 
 # Reading backwards decodes a block of pictures forwards and hands it out reversed, and every block
 # costs a decode from the key frame before it. Two blocks are in memory at a time, as they were
@@ -49,7 +49,7 @@ class VideoSource(Source):
         self._kept: dict[int, av.VideoFrame] = {}
         container, stream = open_video(path, self.name)
         with container:
-            self._structure = Structure(path, container.format.name)
+            self._structure = FileStructure(path)
             self._clock = Clock(container, stream, rate)
             self.rate = self._clock.rate
             seconds = (container.duration or 0) / av.time_base
