@@ -40,13 +40,17 @@ def squares(count, lanes=1, hidden=(), size=(96, 64)):
 
 
 def write_video(
-    path, images, *, codec="libx264", options=None, millis=None, muxing=None, pixels=None
+    path, images, *, codec="libx264", options=None, millis=None, muxing=None, pixels=None, silence=0
 ):
-    """25 frames a second, or at the times `millis`; by default with B-frames and short GOPs."""
+    """25 frames a second, or at the times `millis`; by default with B-frames and short GOPs.
+
+    `silence` is the length in seconds of a sound track that is all zeros.
+    """
     if options is None:
         options = {"x264-params": "keyint=12:scenecut=0:bframes=3:b-adapt=0:threads=1"}
     with av.open(f"file:{path}", "w", options=muxing or {}) as container:
         stream = container.add_stream(codec, rate=25, options=options)
+        sound = container.add_stream("pcm_s16le", rate=8000, layout="mono") if silence else None
         context = stream.codec_context
         context.pix_fmt = pixels or ("yuvj420p" if codec == "mjpeg" else "yuv420p")
         if millis is not None:
@@ -58,6 +62,10 @@ def write_video(
             frame.pts = index if millis is None else int(millis[index])
             container.mux(stream.encode(frame))
         container.mux(stream.encode(None))
+        for start in range(0, 8000 * silence, 800):
+            samples = av.AudioFrame.from_ndarray(np.zeros((1, 800), np.int16), layout="mono")
+            samples.sample_rate, samples.pts = 8000, start
+            container.mux(sound.encode(samples))
     return path
 
 

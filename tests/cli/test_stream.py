@@ -11,7 +11,7 @@ import tracemalloc
 import av
 import pytest
 
-from clips import SquareTracker, square_box, squares, write_video
+from clips import SquareTracker, square_box, squares, truncate, write_video
 from lassotrack.cli import main
 from lassotrack.pipeline import track
 
@@ -67,6 +67,47 @@ def test_each_row_is_written_before_the_next_frame_is_sent():
             assert next_line(process).startswith(f"{index},{index / 25:g},1,")
         process.stdin.close()
         assert process.wait(60) == 0
+
+
+def test_jpegs_in_a_pipe_give_rows_as_they_arrive(tmp_path):
+    data = write_video(tmp_path / "a.mjpeg", squares(60), codec="mjpeg", options={}).read_bytes()
+
+    class Camera(io.BytesIO):
+        def read1(self, size):
+            return self.read(min(size, 100))
+
+    camera = Camera(data)
+    sent = [data.count(b"\xff\xd8", 0, camera.tell()) for _ in track(camera, square_box(0))]
+    assert len(sent) == 60
+    assert all(count <= max(index + 3, 8) for index, count in enumerate(sent))
+
+
+@pytest.mark.parametrize("through_a_pipe", [False, True])
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("a.y4m", {"codec": "rawvideo", "options": {}}),
+        ("a.mkv", {}),
+        ("live.mkv", {"muxing": {"live": "1"}}),
+    ],
+)
+def test_a_cut_inside_a_frame_replaces_no_result(
+    tmp_path, monkeypatch, capsys, name, settings, through_a_pipe
+):
+    def run():
+        if through_a_pipe:
+            return piped(monkeypatch, name, "-o", "a.csv")
+        return main(["track", name, *ARGUMENTS[2:], "-o", "a.csv"])
+
+    write_video(tmp_path / name, squares(60), **settings)
+    assert run() == 0
+    whole = (tmp_path / "a.csv").read_text()
+    with av.open(name) as container:
+        packet = list(container.demux(video=0))[40]
+    truncate(tmp_path / name, (packet.pos + packet.size // 2) / (tmp_path / name).stat().st_size)
+    assert run() == 2
+    assert "the file is truncated" in capsys.readouterr().err
+    assert (tmp_path / "a.csv").read_text() == whole
 
 
 def test_a_silent_pipe_does_not_hold_up_a_signal():

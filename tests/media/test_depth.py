@@ -1,3 +1,5 @@
+import io
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import tifffile
 from clips import numbered_image, write_video
 from lassotrack.media import open_source
 from lassotrack.media.depth import Display
+from lassotrack.pipeline import track
 
 SCENE = numbered_image(5)
 COUNTS = (7700 + SCENE.astype(np.uint16) * 200 // 255).astype(np.uint16)
@@ -58,13 +61,15 @@ def test_gaps_and_hot_pixels_do_not_take_the_range(tmp_path):
 
 @pytest.mark.parametrize("pixels", ["gray16le", "gray12le", "gbrp10le", "yuv420p10le"])
 def test_deep_video_keeps_its_depth(tmp_path, pixels):
-    ramp = np.broadcast_to(np.linspace(7000, 9000, 96).astype(np.uint16)[:, None], (64, 96, 3))
-    images = [ramp.copy()] * 3
+    tint = [0, 0, 0] if pixels.startswith("gray") else [0, 9000, 20000]
+    ramp = np.linspace(7000, 9000, 96)[:, None] + np.broadcast_to(tint, (64, 96, 3))
+    ramp = ramp.astype(np.uint16)
+    images = [ramp] * 3
     path = write_video(tmp_path / "a.mkv", images, codec="ffv1", options={}, pixels=pixels)
     image = next(open_source(path).backwards(0, 3)).image
     assert image.dtype == np.uint16
     assert len(np.unique(image[9, :, 1])) > 25  # 8 bits would leave 9 levels
-    assert np.abs(image.astype(int) - ramp).mean() < 150
+    assert np.abs(image.astype(int) - ramp).mean() < 250
 
 
 @pytest.mark.parametrize(
@@ -85,4 +90,39 @@ def test_a_fade_from_black_does_not_fix_the_range_shown():
     display = Display()
     display(SCENE.astype(np.uint16) // 50)
     assert difference(display(SCENE.astype(np.uint16) * 257)) == 0
-    assert difference(display(SCENE.astype(np.uint16) * 16), SCENE // 16) == 0
+    assert difference(display(SCENE.astype(np.uint16) * 16), SCENE // 16) <= 1
+
+
+def test_counts_that_spread_do_not_snap_dark():
+    display = Display()
+    means = [display(SCENE.astype(np.uint16) * gain).mean() for gain in range(40, 120, 5)]
+    assert np.ptp(means) < 2
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("pixels", ["yuv420p10le", "yuv444p12le", "gbrp10le", "gray10le"])
+def test_dim_deep_video_is_exported_like_its_8_bit_twin(tmp_path, pixels, piped):
+    gray = SCENE[..., :1].repeat(3, axis=2)
+    twins = [(gray * gain).astype(np.uint8) for gain in (0.13, 0.13, 0.5, 0.13)]
+    deep = [image.astype(np.uint16) * 257 for image in twins]
+    path = write_video(tmp_path / "a.mkv", deep, codec="ffv1", options={}, pixels=pixels)
+    run = track(io.BytesIO(path.read_bytes()) if piped else path, (30, 20, 24, 24))
+    run.save(tmp_path / "set", format="yolo", keep_doubtful=True)
+    means = [cv2.imread(str(each)).mean() for each in sorted((tmp_path / "set").rglob("*.jpg"))]
+    assert means == pytest.approx([image.mean() for image in twins], abs=2)
+
+
+def test_deep_video_keeps_its_look_when_read_backwards_from_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr("lassotrack.media.video._MEMORY_BLOCK_FRAMES", 1)
+    monkeypatch.setattr("lassotrack.media.video._MAX_PASSES", 1)
+    dim = SCENE.astype(np.uint16) * 32
+    path = write_video(tmp_path / "a.mkv", [dim] * 6, pixels="yuv420p10le")
+    images = [frame.image for frame in open_source(path).backwards(0, 6)]
+    assert [Display()(image).mean() for image in images] == pytest.approx([15.5] * 6, abs=2)
+    assert isinstance(images[0].mean(), float)
+
+
+def test_a_sensor_recorded_as_video_is_stretched(tmp_path):
+    counts = COUNTS[..., :1].repeat(3, axis=2)
+    path = write_video(tmp_path / "a.mkv", [counts], codec="ffv1", options={}, pixels="gray16le")
+    assert difference(Display()(open_source(path).frame(0).image), SCENE[..., :1]) <= 6

@@ -26,7 +26,8 @@ class Chunks:
     def length(self, data: bytes, position: int) -> int | None:
         """From `data`, which is at `position`, to the next header. None if `data` is no header.
 
-        It may raise IndexError instead, where a header runs past `data`.
+        It may raise IndexError instead, where a header runs past `data`. If it gives None and has
+        raised `needs`, it is called again with that much.
         """
         return UNCHECKED
 
@@ -117,6 +118,8 @@ class _Mp4(Chunks):
     def length(self, data: bytes, position: int) -> int | None:
         size, kind = int.from_bytes(data[:4]), data[4:8]
         size = int.from_bytes(data[8:16]) if size == 1 else size
+        if kind == b"mfra":  # the fragments' index, which comes last
+            return UNCHECKED
         if kind in (b"moof", b"traf"):
             self._fragments, self.end = True, None
             return 8
@@ -159,10 +162,13 @@ class _Ivf(Chunks):
 
 class _Mxf(Chunks):
     one_picture, needs = True, 25
+    _FOOTER = bytes.fromhex("020501010d0102010104")
 
     def length(self, data: bytes, position: int) -> int | None:
         if not data.startswith(b"\x06\x0e\x2b\x34"):
             return None
+        if data[4:14] == self._FOOTER:
+            return UNCHECKED
         width = max(data[16] - 0x80, 0)
         return 17 + width + (int.from_bytes(data[17 : 17 + width]) if width else data[16])
 
@@ -185,18 +191,24 @@ class _RealMedia(Chunks):
 class _Ogg(Chunks):
     """FFmpeg passes over a page whose checksum is wrong."""
 
-    needs = 27 + 255 * 256
+    needs = 27
     _MIRRORED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
     def length(self, data: bytes, position: int) -> int | None:
+        if not data.startswith(b"OggS"):
+            return None
         head = 27 + data[26]
-        page = data[: head + sum(data[27:head])]
-        if page[5] & 4:  # a stream ends here
-            self.end = position + len(page)
+        self.needs = head + sum(data[27:head])
+        page = data[: self.needs]
+        if len(page) < self.needs:
+            return None
         # Ogg's CRC is zlib's with the bits of each byte in the other order, and not inverted.
         blanked = (page[:22] + bytes(4) + page[26:]).translate(self._MIRRORED)
         crc = (zlib.crc32(blanked, 0xFFFFFFFF) ^ 0xFFFFFFFF).to_bytes(4).translate(self._MIRRORED)
-        return len(page) if page.startswith(b"OggS") and crc == page[22:26] else None
+        if crc != page[22:26]:
+            return None
+        self.needs, self.end = 27, position + len(page) if page[5] & 4 else None  # a stream's last
+        return len(page)
 
 
 class _Asf(Chunks):
@@ -222,13 +234,14 @@ class _Asf(Chunks):
         return 30 if data.startswith(self._HEADER) else size or None
 
     def _is_packet(self, data: bytes) -> bool:
+        place = 1 + (data[0] & 0xF) if data[0] & 0x80 else 0  # error correction
+
         def field(kind: int) -> int:
             nonlocal place
             width = (0, 1, 2, 4)[kind & 3]
             place += width
             return _little(data, place - width, width)
 
-        place = 1 + (data[0] & 0xF) if data[0] & 0x80 else 0  # error correction
         flags, kinds = field(1), field(1)
         size, _, padding = field(flags >> 5), field(flags >> 1), field(flags >> 3)
         place, end = place + 6, (size or self._packet) - padding
@@ -329,23 +342,28 @@ class _Transport(_Raw):
 
 
 class _Program(_Raw):
-    """Recorders put notes of their own between packs, so only a blank stretch is a break."""
+    """Recorders put notes of their own between packs, so only a blank stretch is a break.
 
-    needs = 2400
+    A file may be padded at its end, and a Video CD has whole sectors that are empty.
+    """
+
     _START = re.compile(rb"\0\0\x01[\xb9-\xff]")
-    _EMPTY_SECTOR = bytes(2324)  # of a Video CD
+    _ZEROS = re.compile(rb"^\0+|\0{64,}")
+    _SECTOR, _MARGIN = 2324, 32
+    _zeros = 0  # since the last pack
 
     def length(self, data: bytes, position: int) -> int | None:
         found = self._START.search(data)
-        if found and found.start() == 0:
-            if data[3] == 0xBA:
-                return 14 + (data[13] & 7) if data[4] & 0x40 else 12
-            self.end = position + 4 if data[3] == 0xB9 else None
-            return 4 if data[3] == 0xB9 else 6 + int.from_bytes(data[4:6])
-        between = data[: found.start()] if found else data
-        if between.startswith(self._EMPTY_SECTOR):
-            return len(self._EMPTY_SECTOR)
-        return None if bytes(256) in between else max(len(between) - 3 * (not found), 1)
+        if not found or found.start() > 0:
+            skipped = found.start() if found else max(len(data) - 3, 1)
+            self._zeros += sum(map(len, self._ZEROS.findall(data, 0, skipped)))
+            return skipped
+        zeros, self._zeros = self._zeros, 0
+        if zeros % self._SECTOR >= self._MARGIN:
+            return None
+        if data[3] == 0xBA:
+            return 14 + (data[13] & 7) if data[4] & 0x40 else 12
+        return 4 if data[3] == 0xB9 else 6 + int.from_bytes(data[4:6])
 
 
 _KINDS: dict[bytes, type[Chunks]] = {

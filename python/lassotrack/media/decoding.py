@@ -11,7 +11,7 @@ from av.container import InputContainer
 from lassotrack.base.checks import MAX_FRAME_SIDE
 from lassotrack.media.losses import Accounts, Packet, unmerged
 from lassotrack.media.source import check_size
-from lassotrack.media.structure import TRUNCATED, Structure
+from lassotrack.media.structure import BROKEN, TRUNCATED, Structure
 from lassotrack.media.transport import Counters
 
 # Playlists and scripts make FFmpeg open other files or addresses, and the text-art demuxers
@@ -30,6 +30,7 @@ _PIPE_OPTIONS = {"analyzeduration": "100000"}
 _TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__[:2]) < 19 else {}
 
 _LOST = "pictures are missing"
+_BOUNDARY_BYTES = 78  # the most that MIME allows, with its dashes and line ends
 
 
 class Damage(Exception):
@@ -80,7 +81,7 @@ def decode(
     """
     last: av.VideoFrame | None = None
     step, shortest, steady = 0, 0, True
-    accounts = Accounts(stream, container.format.name, structure.chunks.searched)
+    accounts = Accounts(stream, container.format, structure.chunks.searched)
     counters = Counters(stream, structure.path) if container.format.name == "mpegts" else None
     packets = _sound_packets(container, stream, structure, counters)
     if structure.chunks.searched:
@@ -127,9 +128,7 @@ def _sound_packets(
     """The stream's packets, and then EOFError at a break."""
     held: list[Packet] = []  # these are whole only if another starts before any break
     reached = 0
-    for packet in container.demux(stream):
-        if not packet.size:
-            continue
+    for packet in _packets(container, stream, structure):
         reached = (reached if packet.pos is None else packet.pos) + packet.size
         ahead = structure.first_break(reached)
         if ahead and (packet.pos or 0) >= ahead.position:
@@ -148,6 +147,25 @@ def _sound_packets(
         raise EOFError(ahead.cause)
     if held:
         raise EOFError(TRUNCATED)
+
+
+def _packets(
+    container: InputContainer, stream: av.VideoStream, structure: Structure
+) -> Iterator[Packet]:
+    """Those that are not empty."""
+    end, kind = 0, container.format.name
+    try:
+        for packet in container.demux(stream):
+            # A blank in an MP4's index puts pictures at the start of the file.
+            if packet.pos == 0 and kind.startswith("mov"):
+                raise EOFError(BROKEN)
+            if packet.size:
+                end = (packet.pos or 0) + packet.size
+                yield packet
+    except av.InvalidDataError:
+        # FFmpeg fails on the boundary that it writes itself after a multipart stream's last JPEG.
+        if kind != "mpjpeg" or not structure.length or structure.length - end > _BOUNDARY_BYTES:
+            raise
 
 
 def _drain(stream: av.VideoStream) -> list[av.VideoFrame]:

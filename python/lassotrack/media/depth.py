@@ -1,6 +1,7 @@
 """Frames of more than 8 bits: the range of their values, and showing them in 8."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -9,8 +10,18 @@ from lassotrack.media.source import Image
 _SAMPLES = 1 << 16
 _OUTLIERS = 0.001
 _NO_DATA = 1e30  # maps and sensors mark gaps with the largest float
-# Video keeps its look. Data that uses less of its type's range than this is stretched.
+# Raw counts that begin with less of their type's range than this are stretched.
 _MIN_SPAN = 0.3
+
+
+class Graded(np.ndarray[Any, np.dtype[np.uint16]]):
+    """A uint16 frame of video, whose black and white are the ends of its type: no raw counts.
+
+    Views and copies keep the mark. Whatever is computed from it is a plain array.
+    """
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else array.view(np.ndarray)
 
 
 def value_range(image: Image, reach: float) -> tuple[float, float]:
@@ -38,13 +49,15 @@ def to_unit_range(image: Image, low: float, high: float) -> Image:
 
 
 class Display:
-    """Makes BGR uint8 copies of one source's frames, with low contrast stretched.
+    """Makes BGR uint8 copies of one source's frames, with raw counts of low contrast stretched.
 
-    The range shown is that of the frames so far. It only widens, so the picture does not flicker.
+    The first frame that is not flat decides whether they are. The range shown is then that of the
+    frames so far. It only widens, so the picture does not flicker.
     """
 
     def __init__(self) -> None:
         self._low, self._high = math.inf, -math.inf
+        self._stretches: bool | None = None
 
     def __call__(self, image: Image) -> Image:
         image = np.atleast_3d(image)[..., :3]
@@ -54,9 +67,13 @@ class Display:
 
     def _in_8_bits(self, image: Image) -> Image:
         full = 1.0 if image.dtype.kind == "f" else 65535.0
-        if self._high - self._low < _MIN_SPAN:
+        if isinstance(image, Graded):
+            self._stretches = False
+        if self._stretches is not False:
             low, high = value_range(image, reach=0.5)
             self._low, self._high = min(self._low, low / full), max(self._high, high / full)
-        if 0 < self._high - self._low < _MIN_SPAN:
+            if self._stretches is None and high > low:
+                self._stretches = self._high - self._low < _MIN_SPAN
+        if self._stretches:
             return np.asarray(to_unit_range(image, self._low * full, self._high * full) * 255 + 0.5)
         return np.asarray(to_unit_range(image, 0, 1) * 255 + 0.5 if full == 1 else image >> 8)

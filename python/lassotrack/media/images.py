@@ -25,7 +25,7 @@ from lassotrack.media.source import (
 )
 
 if TYPE_CHECKING:
-    from lassotrack.media.stills import Still
+    from lassotrack.media.stills import Planes, Still
 
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 
@@ -49,7 +49,7 @@ def list_images(folder: StrPath) -> list[Path]:
 
 
 class ImageSource(Source):
-    """Image files as frames, turned as their EXIF data says. Each page of a TIFF is a frame."""
+    """Image files as frames, turned as their EXIF data says. A TIFF may hold many frames."""
 
     def __init__(
         self, images: Sequence[Path], folder: Path | None = None, rate: Fraction | None = None
@@ -58,19 +58,19 @@ class ImageSource(Source):
             kinds = " ".join(sorted(SUFFIXES))
             raise ValueError(f"{folder or 'the list of paths'} holds no images ({kinds})")
         self.images = tuple(images)
-        self._pages = [(path, page) for path in images for page in _pages(path)]
+        self._frames = [(path, each) for path in images for each in _frames(path, len(images) == 1)]
         self.name = str(folder or (images[0] if len(images) == 1 else images[0].parent))
         self.paths = (*images, folder) if folder else self.images
         self.rate = rate or DEFAULT_RATE
-        self.estimated_length = len(self._pages)
+        self.estimated_length = len(self._frames)
 
     def frames(self, start: int = 0, stop: int | None = None) -> Frames:
         check_range(start, stop)
-        yield from self.pick(range(len(self._pages))[start:stop])
+        yield from self.pick(range(len(self._frames))[start:stop])
 
     def backwards(self, start: int, stop: int) -> Frames:
         check_range(start, stop)
-        yield from self.pick(range(len(self._pages))[start:stop][::-1])
+        yield from self.pick(range(len(self._frames))[start:stop][::-1])
 
     def pick(self, indices: Sequence[int]) -> Frames:
         with closing(ReadAhead(self._converted(indices), self.reader)) as frames:
@@ -87,13 +87,13 @@ class ImageSource(Source):
     def _read(self, indices: Iterable[int]) -> Iterator[tuple[int, Image]]:
         from lassotrack.media.stills import Unsupported
 
-        for path, same_file in itertools.groupby(indices, lambda index: self._pages[index][0]):
+        for path, same_file in itertools.groupby(indices, lambda index: self._frames[index][0]):
             still = None
             try:
                 for index in same_file:
                     try:
                         still = still or _open(path)
-                        image = still.read(self._pages[index][1])
+                        image = still.frame(self._frames[index][1])
                     except (Unsupported, MemoryError, PermissionError):
                         raise
                     except Exception as error:  # decoders raise many kinds for a damaged file
@@ -107,7 +107,7 @@ class ImageSource(Source):
     @functools.cached_property
     def _value_range(self) -> tuple[float, float]:
         """The values that become 0 and 1 in float, signed and 32-bit images, for all frames."""
-        count = len(self._pages)
+        count = len(self._frames)
         indices = np.linspace(0, count - 1, min(count, _RANGE_SAMPLES)).round().astype(int).tolist()
         ranges: list[tuple[float, float]] = []
         while len(ranges) < len(indices):
@@ -140,16 +140,16 @@ def _open(path: Path) -> "Still":
     return Tiff(path)
 
 
-def _pages(path: Path) -> list[int]:
+def _frames(path: Path, alone: bool) -> "list[Planes]":
+    from lassotrack.media.stills import Plane, Unsupported
+
     if not _is_tiff(path):
-        return [0]
-    from lassotrack.media.stills import Unsupported
-    from lassotrack.media.tiff import Tiff
+        return [(Plane(0),)]
+    from lassotrack.media.stacks import UNREADABLE, list_frames
 
     try:
-        with Tiff(path) as tiff:
-            return tiff.pages()
+        return list_frames(path, alone)
     except Unsupported:
         raise
     except Exception:  # reported when the run gets there
-        return [0]
+        return [UNREADABLE]

@@ -15,35 +15,38 @@ _MPEG = "h264", "hevc", "mpeg1video", "mpeg2video", "mpeg4"
 _PLACEHOLDER_BYTES = 32  # a packet that only says "as before"
 _BLANK = bytes(64)
 _BLANKED = "a stretch of it is blank"
-_SCAN, _END_OF_IMAGE = re.compile(rb"\xff\xda"), b"\xff\xd9"
+_SCAN, _END_OF_IMAGE = b"\xff\xda", b"\xff\xd9"
+_STRICT = {"err_detect": "explode"}
 _ZEROS = re.compile(rb"\0*")
 
 
 class Accounts:
     """Every packet must give a picture, apart from those that the decoder holds to reorder them."""
 
-    def __init__(self, stream: av.VideoStream, container: str, searched: bool) -> None:
+    def __init__(
+        self, stream: av.VideoStream, container: av.ContainerFormat, searched: bool
+    ) -> None:
         self._context = stream.codec_context
         self._is_mpeg = self._context.name in _MPEG
         # With whole packets and the codec's parameters, a decoder fails on none that is sound.
         self._parses = self._is_mpeg and not searched and bool(self._context.extradata)
-        #: The pictures' timestamps are the file's. For AVI, FFmpeg only guesses them.
-        self.timed = container != "avi"
+        #: The pictures' timestamps are the file's. For the others, FFmpeg may only guess them.
+        is_raw = container.flags & av.format.Flags.no_timestamps.value
+        self.timed = container.name not in ("avi", "mxf") and not is_raw
         self._first: Packet | None = None
         self._last: Packet | None = None
         self._size: tuple[int, int] | None = None
-        self._interlaced = False
+        self._interlaced = self._has_had_zeros = False
         self._owed = 0  # packets less pictures
         self._leading = self._keys = self._since_join = 0
 
     def add(self, packet: "Packet | None", pictures: list[av.VideoFrame]) -> bool:
         """Take what a packet gave, or None for the flush. False if a picture is missing before."""
         if packet is not None:
+            if self._context.name == "mjpeg" and pictures and self._is_stale(bytes(packet)):
+                return False
             self._owed += not packet.is_discard and bool(pictures or self._is_due(packet))
             self._note(packet)
-            # Of a JPEG that has lost its scan, FFmpeg gives whatever picture its memory held.
-            if self._context.name == "mjpeg" and pictures and not _SCAN.search(memoryview(packet)):
-                return False
         self._owed -= len(pictures)
         if not pictures and (packet is not None or self._size is None):
             return True
@@ -72,10 +75,11 @@ class Accounts:
     def _note(self, packet: Packet) -> None:
         self._first = packet if self._first is None else self._first
         self._keys += packet.is_keyframe
-        self._leading += (packet.pts or 0) < (self._first.pts or 0)
+        self._leading += packet.pts is None or packet.pts < (self._first.pts or 0)
         self._since_join = max(self._since_join - 1, 0)
         if packet.dts is not None:
-            if self._last is not None and packet.dts < (self._last.dts or 0):
+            back = 0 if self._last is None else (self._last.dts or 0) - packet.dts
+            if back > (0 if packet.is_keyframe else REORDERED * (packet.duration or 0)):
                 self._since_join = 2 * REORDERED
             self._last = packet
 
@@ -91,6 +95,21 @@ class Accounts:
         # H.264 may have a packet for each field, which lasts half as long as a frame.
         usual = 0 if self._last is None else self._last.duration or 0
         return not (self._interlaced or 0 < 1.5 * (packet.duration or 0) < usual)
+
+    def _is_stale(self, jpeg: bytes) -> bool:
+        """Where a JPEG's scan fails, FFmpeg gives whatever earlier picture its memory held.
+
+        Webcams' sound pictures often end in a small error, so only new zeros call for strictness.
+        """
+        had_zeros, self._has_had_zeros = self._has_had_zeros, 4 * _BLANK in jpeg
+        if self._has_had_zeros and not had_zeros:
+            strict = av.CodecContext.create("mjpeg", "r")
+            strict.options, strict.thread_count = dict(_STRICT), 1
+            try:
+                strict.decode(av.Packet(jpeg))
+            except av.FFmpegError:
+                return True
+        return _SCAN not in jpeg
 
     def _starts_late(self, picture: av.VideoFrame, missing: int) -> bool:
         """Whether pictures from the first key frame on are missing before the first one given."""

@@ -6,8 +6,9 @@ from fractions import Fraction
 import av
 import numpy as np
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
 
+from lassotrack.media.depth import Graded
 from lassotrack.media.source import DEFAULT_RATE, Image, check_size
 
 # Colour matrices that FFmpeg's converter may refuse, by their number in ITU-T H.273.
@@ -29,8 +30,12 @@ class Converter:
         across, down = (c, b) if self._transposed else (a, d)
         self._steps = (-1 if down < 0 else 1), (-1 if across < 0 else 1)
         self._name, self._size = name, (first.width, first.height)
-        deep = max(component.bits for component in first.format.components) > 8
-        self._format = "bgr48le" if deep else "bgr24"
+        bits = max(component.bits for component in first.format.components)
+        self._format = "bgr48le" if bits > 8 else "bgr24"
+        # Sensors are recorded as a mosaic, or as gray that is deeper than video and has no margins.
+        is_gray = len(first.format.components) == 1 and first.color_range != ColorRange.MPEG
+        is_raw = first.format.is_bayer or (is_gray and bits > 10)
+        self._kind: type[Image] = Graded if bits > 8 and not is_raw else np.ndarray
         self._reformatter = VideoReformatter()
         aspect = stream.sample_aspect_ratio or Fraction(1)
         self.pixel_aspect = 1 / aspect if self._transposed else aspect
@@ -48,7 +53,7 @@ class Converter:
         image = converted.to_ndarray()
         if self._transposed:
             image = image.transpose(1, 0, 2)
-        return np.ascontiguousarray(image[:: self._steps[0], :: self._steps[1]])
+        return np.ascontiguousarray(image[:: self._steps[0], :: self._steps[1]]).view(self._kind)
 
 
 class Clock:

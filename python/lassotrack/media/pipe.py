@@ -49,6 +49,8 @@ class PipeSource(StreamSource):
                     convert = convert or Converter(self.name, self._stream, picture)
                     yield Frame(index, self._clock(picture), convert(picture))
                     index += 1
+                if index == 0:
+                    raise Damage("no frame is whole")
         except Damage as damage:
             self._reader.raise_held()
             message = f"{self.name} is damaged at frame {index}: {damage}"

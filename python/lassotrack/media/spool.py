@@ -4,7 +4,7 @@ import tempfile
 
 import numpy as np
 
-from lassotrack.media.source import Frame
+from lassotrack.media.source import Frame, Image
 
 _MEMORY_BYTES = 32 << 20
 
@@ -14,7 +14,7 @@ class Spool:
 
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(_MEMORY_BYTES)  # noqa: SIM115
-        self._places: dict[int, tuple[int, float]] = {}
+        self._places: dict[int, tuple[int, float, type[Image]]] = {}
 
     def __contains__(self, index: int) -> bool:
         return index in self._places
@@ -26,12 +26,12 @@ class Spool:
         except OSError as error:
             place = f"the temporary folder {tempfile.gettempdir()}"
             raise OSError(error.errno, error.strerror or str(error), place) from error
-        self._places[frame.index] = offset, frame.time
+        self._places[frame.index] = offset, frame.time, type(frame.image)
 
     def get(self, index: int) -> Frame:
-        offset, time = self._places[index]
+        offset, time, kind = self._places[index]
         self._file.seek(offset)
-        return Frame(index, time, np.load(self._file))
+        return Frame(index, time, np.load(self._file).view(kind))
 
     def close(self) -> None:
         self._places.clear()

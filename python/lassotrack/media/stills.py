@@ -4,7 +4,7 @@ import re
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import PIL.Image
@@ -21,6 +21,17 @@ class Unsupported(ValueError):
     """A sound file that cannot serve as frames. Any other error means that it is damaged."""
 
 
+class Plane(NamedTuple):
+    """One of a file's pictures. A page may stand for several, which are its layers."""
+
+    page: int
+    layer: int | None = None
+
+
+#: What makes one frame: a picture, or one for each channel.
+Planes = tuple[Plane, ...]
+
+
 class Still(ExitStack):
     """An open image file. `read` gives H×W or H×W×3 BGR, turned as the EXIF data says."""
 
@@ -28,6 +39,9 @@ class Still(ExitStack):
         super().__init__()
         self.path = path
         self._opened: dict[bool, Any] = {}
+
+    def frame(self, planes: Planes) -> Image:
+        return self.read(planes[0].page)
 
     def read(self, page: int) -> Image:
         image = self._seek(page)

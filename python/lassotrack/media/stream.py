@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from lassotrack.media.depth import Graded
 from lassotrack.media.source import (
     DEFAULT_RATE,
     Frame,
@@ -67,7 +68,8 @@ class StreamSource(Source):
     def _number(self, item: Image | Frame) -> Frame:
         index = self._count
         time = item.time if isinstance(item, Frame) else float(index / self.rate)
-        image = np.asarray(item.image if isinstance(item, Frame) else item)
+        given = item.image if isinstance(item, Frame) else item
+        image = given if isinstance(given, Graded) else np.asarray(given)
         if image.ndim not in (2, 3) or image.dtype.kind not in "uif":
             found = f"{type(item).__name__} of shape {image.shape}"
             raise ValueError(f"frame {index} must be an H×W or H×W×3 array, not a {found}")

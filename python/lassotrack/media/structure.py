@@ -32,6 +32,8 @@ class Structure:
 
     def __init__(self) -> None:
         self.chunks = Chunks()
+        #: The stream's length, once that is known.
+        self.length: int | None = None
         self._break: Break | None = None
         self._done = self._known = False
         self._last = self._next = 0  # where two neighbouring chunks start
@@ -45,6 +47,7 @@ class Structure:
     def feed(self, data: bytes) -> None:
         """Take the stream's next bytes, or none at its end."""
         self._size += len(data)
+        self.length = None if data else self._size
         if self._done or (data and self._size <= self._next):
             return
         self._unread += data
@@ -75,12 +78,18 @@ class Structure:
             length = self.chunks.length(data, self._next)
         except IndexError:
             length = None
-        if length is None and len(data) < needs:
+        if length is None and self._needs > needs:
+            return
+        if length is None and len(data) < self._needs:
             self._stop(self._next, TRUNCATED)
         elif length is None:
             self._stop(self._last, BROKEN)
         else:
-            self._last, self._next, self._done = self._next, self._next + length, length == UNCHECKED
+            self._last, self._next, self._done = (
+                self._next,
+                self._next + length,
+                length == UNCHECKED,
+            )
 
     def _stop(self, suspect: int, cause: str) -> None:
         """`suspect` is the start of the first chunk that may not be whole."""
@@ -101,6 +110,7 @@ class FileStructure(Structure):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self.path, self._size, self._reading = path, path.stat().st_size, threading.Lock()
+        self.length = self._size
         self.first_break(0)
 
     def first_break(self, position: int | None) -> Break | None:
