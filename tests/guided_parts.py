@@ -15,7 +15,8 @@ POSE = Pose.of_box(BOX)
 
 
 def started(frame, pose=POSE):
-    return Models.start(Frame(frame), pose, pose, GuidedOptions(), np.random.default_rng(0), 1)
+    random = np.random.default_rng(0)
+    return Models.start(Frame(frame), pose, GuidedOptions(), shipped().box, random, 1)
 
 
 def observe(models, frame, pose=POSE):

@@ -9,7 +9,7 @@ from lassotrack._native import Pose
 from lassotrack.base.frames import Frame
 from lassotrack.features.describer import BUILT_IN, FeatureOptions
 from lassotrack.trackers.guided import GuidedOptions
-from lassotrack.trackers.guided.fitted import shipped
+from lassotrack.trackers.guided.fitted import box_layers, shipped, shipped_arrays
 from lassotrack.trackers.guided.models import Models
 from reference.coding import unit_rows
 
@@ -85,12 +85,9 @@ def valid_calls(random):
         ],
         "find_peaks": [plane, 3, 2.0],
         "Perceptron": [[floats(dim, 4), floats(2, dim + 1)], floats(n, 3)],
-        "EdgeNetwork": [
-            [floats(2, 5), floats(2, 19)],
-            [floats(3, 44)],
-            floats(1, 1024),
-            floats(4, 3),
-        ],
+        "BoxNetwork": [floats(16, 28), floats(3, 4096), [-0.5, 0.4, -0.6, 0.5], floats(3, 4096)],
+        "inner_box": [pose],
+        "inscribed": [[3.0, 4.0, 20.0, 30.0], pose],
         "Observer": [frame, frame[::-1], pose, list(map(float, poses[-1])), 0.5, 1],
         "restore": [frame, pose, size(200), floats(1, 1)],
     }
@@ -120,6 +117,10 @@ def correlator(rows, columns, channels, sigma, cells, mask, shift, penalty):
     return plan.respond(plan.solve(spectrum, mask, penalty, 100)[0], spectrum)
 
 
+def box_network(stem, *inputs):
+    return _native.BoxNetwork(box_layers(shipped_arrays()) | {"stem": stem}).compare(*inputs)
+
+
 def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
     """Every part's calls of a frame, in the tracker's order."""
     fitted = shipped()
@@ -129,7 +130,8 @@ def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
     best, *others = observer.near() + observer.look(pose, _native.Look.ANYWHERE)
     blobs = models.detector.blobs(frame, (0, 1), pose, (0, 0, 100 * trust, 100), 3)
     shapes = [(models.shapes[0], trust, True)]
-    _, (match,) = best.teach(others, models.verifier, 0, models.detector, trust, shapes)
+    lead = (pose - first) * 0.01
+    _, (match,) = best.teach(others, models.verifier, 0, models.detector, trust, lead, shapes)
     models.identity.hold(observer, best, pose, match, False)
     models.identity.see_others(others, True)
     models.gallery.disown(best)
@@ -137,15 +139,13 @@ def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
         models.gallery.learn(best, others, True)
     recalled = observer.recalling(models.earlier_identity, first, lost_for).recalled_odds(best)
     models.camera.advance(observer.motion)
-    models.outline.fit(
-        fitted.edges, fitted.gate, best.region, observer.motion, pose, first, [trust] * 6, trust
-    )
-    return [best.odds, recalled, float(len(blobs)), np.array(models.outline.enclosed(pose).values)]
+    fit = models.fit_box(fitted.box, best.region, pose.box)
+    return [best.odds, recalled, float(len(blobs)), np.array(fit.steps)]
 
 
 def started(frame, pose):
     options = GuidedOptions(cells=21, atoms=4, ksvd_iterations=0)
-    return Models.start(Frame(frame), pose, pose, options, np.random.default_rng(0), 1)
+    return Models.start(Frame(frame), pose, options, shipped().box, np.random.default_rng(0), 1)
 
 
 def observer(first_frame, frame, first, pose, trust, lost_for):
@@ -161,7 +161,7 @@ def restore(frame, pose, which, values):
         models.detector,
         models.shapes[0],
         models.camera,
-        models.outline,
+        models.boxes[0],
         models.gallery,
         models.identity,
         models.verifier,
@@ -181,7 +181,9 @@ ENTRY_POINTS |= {
     "Describer": describer,
     "Correlator": correlator,
     "Perceptron": lambda layers, rows: _native.Perceptron(layers).apply(rows),
-    "EdgeNetwork": lambda first, head, *inputs: _native.EdgeNetwork(first, head).apply(*inputs),
+    "BoxNetwork": box_network,
+    "inner_box": lambda pose: _native.inner_box(Pose(*pose)),
+    "inscribed": lambda box, pose: _native.inscribed(box, Pose(*pose)).values,
     "Observer": observer,
     "restore": restore,
 }

@@ -25,7 +25,7 @@ void convolution(State& state) {
   }
   const Matrix<float> expected = unfolded.lazyProduct(layer.transpose());
   report(state, {"the unfolded product", relative_error(found, expected), 1e-5},
-         2.0 * double(side * side * channels * 3 * run));
+         at_peak<float>(double(side * side * channels * 3 * run)));
 }
 
 // Only the colours, the best similarity and what is read off the atoms link the two views. So

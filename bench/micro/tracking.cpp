@@ -4,7 +4,6 @@
 #include "tracking/colour_search.hpp"
 #include "tracking/detector.hpp"
 #include "tracking/identity.hpp"
-#include "tracking/outline.hpp"
 #include "tracking/shape_filter.hpp"
 #include "tracking/verifier.hpp"
 
@@ -128,39 +127,6 @@ void camera_motion(State& state) {
   report(state, {"a known pan, in pixels", (back - Point(343, 249)).matrix().norm(), 0.3});
 }
 
-void target_maps(State& state) {
-  const Region region = region_of(frame_of(marked()));
-  const Motion motion = still_motion(region);
-  TargetMaps maps({0.08, 0.1, 0.15});
-  maps.start(region, motion, kTarget.box());
-  MapView view;
-  for (auto _ : state)
-    maps.learn(region, view = maps.observe(region, motion, kTarget.box(), {}), kTarget.box(), 1);
-  const auto inside = (view.maps.row(kRadius).array() < 0.5f).cast<float>();
-  const auto error = [&](MapKind kind) {
-    return (view.maps.row(kind).array() - inside).abs().mean();
-  };
-  report(state, {"colour and patch maps, against the box",
-                 std::max(error(kRecentColour), error(kPatchCode)), 0.08});
-}
-
-// With all weights alike, a mirror swaps the left and right edges.
-void edge_network(State& state) {
-  const auto layer = [](Index rows, Index inputs) {
-    return Matrix<float>::Constant(rows, inputs + 1, 1.f / float(inputs)).eval();
-  };
-  const EdgeNetwork network({layer(12, 4 * kMapKinds), layer(12, 108)},
-                            {layer(32, 258), layer(32, 32), layer(3, 32)});
-  const Matrix<float> maps =
-                          Row<float>::LinSpaced(kMapSide, 0.4f, 1).replicate(kMapKinds, kMapSide),
-                      cues = Matrix<float>::Zero(4, 18);
-  Matrix<float> edges;
-  for (auto _ : state) edges = network.apply(maps, cues);
-  Matrix<float> mirrored = network.apply(maps.rowwise().reverse(), cues);
-  mirrored.row(0).swap(mirrored.row(1));
-  report(state, {"a mirror swaps left and right", relative_error(mirrored, edges), 1e-5});
-}
-
 void identity(State& state) {
   const Region region = region_of(panned(0, 0));
   const Motion motion = still_motion(region);
@@ -213,8 +179,6 @@ BENCHMARK(colour_search)->Name("colour search");
 BENCHMARK(shape_filter)->Name("shape filter");
 BENCHMARK(verifier)->Name("verifier, judge three and learn");
 BENCHMARK(camera_motion)->Name("camera motion");
-BENCHMARK(target_maps)->Name("target maps, observe and learn");
-BENCHMARK(edge_network)->Name("edge network");
 BENCHMARK(local_features)->Name("local features, describe and match");
 BENCHMARK(gallery)->Name("gallery, describe and score");
 BENCHMARK(identity)->Name("identity evidence");

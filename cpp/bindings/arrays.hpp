@@ -112,7 +112,7 @@ void bind_image(py::module_& module);
 void bind_learning(py::module_& module);
 void bind_likelihood(py::module_& module);
 void bind_observer(py::module_& module);
-void bind_outline(py::module_& module);
+void bind_network(py::module_& module);
 void bind_tracking(py::module_& module);
 
 }  // namespace lassotrack

@@ -56,6 +56,6 @@ PYBIND11_MODULE(LASSOTRACK_MODULE, module) {
   bind_likelihood(module);
   bind_filter(module);
   bind_tracking(module);
-  bind_outline(module);
+  bind_network(module);
   bind_observer(module);
 }

@@ -47,13 +47,13 @@ std::unique_ptr<OwningObserver> make_observer(const py::array& image, Levels lev
                                               const Pose& first, Index lost_for, float shake,
                                               int threads) {
   const Frame frame = frame_in(image, levels);
-  const py::tuple owners =
-      py::make_tuple(models.attr("detector"), models.attr("earlier"), models.attr("verifier"),
-                     models.attr("camera"), models.attr("gallery"),
-                     models.attr("identity"), network, image);
+  const py::tuple owners = py::make_tuple(
+      models.attr("detector"), models.attr("earlier"), models.attr("verifier"),
+      models.attr("camera"), models.attr("gallery"), models.attr("identity"), network, image);
   const Parts parts{owners[0].cast<Detector&>(), owners[1].cast<Detector&>(),
                     owners[2].cast<Verifier*>(), owners[3].cast<CameraMotion&>(),
-                    owners[4].cast<Gallery&>(), owners[5].cast<Identity&>(), network.cast<Perceptron&>()};
+                    owners[4].cast<Gallery&>(),  owners[5].cast<Identity&>(),
+                    network.cast<Perceptron&>()};
   auto [observer, nearby] = released([&] {
     Observer made(frame, parts, expected, last, first, lost_for, shake, threads);
     return std::pair(made, made.near());
@@ -121,7 +121,8 @@ void bind_observer(py::module_& module) {
       .def_property_readonly("likeness", appearance<kLikeness>)
       .def_property_readonly("first_look", appearance<kFirstLook>)
       .def_property_readonly("core", appearance<kCore>)
-      .def("teach", py_teach, "others"_a, "verifier"_a, "seed"_a, "detector"_a, "trust"_a, "lead"_a, "shapes"_a, WithoutGil());
+      .def("teach", py_teach, "others"_a, "verifier"_a, "seed"_a, "detector"_a, "trust"_a, "lead"_a,
+           "shapes"_a, WithoutGil());
   py::class_<OwningObserver>(module, "Observer", "cpp/tracking/observer.hpp")
       .def(py::init(&make_observer), "frame"_a, "levels"_a, "models"_a, "network"_a, "expected"_a,
            "last"_a, "first"_a, "lost_for"_a, "shake"_a, "threads"_a)
@@ -182,8 +183,7 @@ void bind_observer(py::module_& module) {
       .def("move", &Identity::move, "pose"_a);
   module.def(
       "read_around",
-      [](const py::array& image, Levels levels, const Detector& detector,
-         const Pose& pose) {
+      [](const py::array& image, Levels levels, const Detector& detector, const Pose& pose) {
         const Frame frame = frame_in(image, levels);
         return released([&] { return read_around(frame, detector, pose, 1); });
       },

@@ -1,11 +1,13 @@
 #include <pybind11/native_enum.h>
 
 #include "bindings/parts.hpp"
+#include "tracking/camera_motion.hpp"
 #include "tracking/colour_search.hpp"
 #include "tracking/detector.hpp"
 #include "tracking/local_features.hpp"
 #include "tracking/shape_filter.hpp"
 #include "tracking/signature.hpp"
+#include "tracking/upright_box.hpp"
 #include "tracking/verifier.hpp"
 
 namespace lassotrack {
@@ -138,11 +140,27 @@ void bind_tracking(py::module_& module) {
       .def_readonly("match", &ShapeReading::match);
   bind_part<ShapeFilter>(module, "ShapeFilter", "cpp/tracking/shape_filter.hpp")
       .def(py::init(&make_shape_filter), "target"_a, "axis"_a, "tuning"_a)
-      .def("follow", &ShapeFilter::follow, "region"_a, "pose"_a, "weight"_a, "rate"_a,
-           "lead"_a,
+      .def("follow", &ShapeFilter::follow, "region"_a, "pose"_a, "weight"_a, "rate"_a, "lead"_a = 0.0,
            WithoutGil());
   bind_part<Verifier>(module, "Verifier", "cpp/tracking/verifier.hpp")
       .def(py::init(&make_verifier), "describer"_a, "dictionaries"_a, "options"_a, "tuning"_a);
+  py::class_<Motion>(module, "Motion", "cpp/tracking/camera_motion.hpp")
+      .def_property_readonly("upheaval", &Motion::upheaval)
+      .def("stirring", &Motion::stirring, "pose"_a)
+      .def(
+          "carried",
+          [](const Motion& motion, double x, double y) {
+            const Point now = motion.back.inverse()({x, y});
+            return std::pair(now[0], now[1]);
+          },
+          "x"_a, "y"_a);
+  bind_part<CameraMotion>(module, "CameraMotion", "cpp/tracking/camera_motion.hpp")
+      .def(py::init())
+      .def("measure", &CameraMotion::measure, "region"_a, "expected"_a, "last"_a, WithoutGil())
+      .def("advance", &CameraMotion::advance, "motion"_a)
+      .def("forget", &CameraMotion::forget);
+  module.def("inner_box", inner_box, "pose"_a);
+  module.def("inscribed", inscribed, "box"_a, "like"_a);
 }
 
 }  // namespace lassotrack

@@ -17,7 +17,7 @@ enum Layer {
   kValue, kValuePlace,
   kJoin, kJoinFine, kDown1, kDown2, kBottom1, kBottom2, kUp1, kUp2, kTop1, kTop2, kVote,
 };
-constexpr struct { const char* name; Index inputs, outputs, kernel; } kShapes[] = {
+constexpr LayerShape kShapes[] = {
   {"stem", 3, 16, 3},        {"fine_1", 16, 32, 3},       {"fine_2", 32, 32, 3},
   {"middle_1", 32, 64, 3},   {"middle_2", 64, 64, 3},     {"coarse_1", 64, 96, 3},
   {"coarse_2", 96, 96, 3},   {"context", 96, 64, 1},      {"middle_key", 64, kKey, 1},
@@ -105,8 +105,10 @@ struct BoxNetwork::Workspace {
   FeatureMaps places{box_network::kMiddle, 3}, values{box_network::kMiddle, 16};
 };
 
+std::span<const LayerShape> BoxNetwork::shapes() { return box_network::kShapes; }
+
 BoxNetwork::BoxNetwork(const std::map<std::string, Matrix<float>>& layers) {
-  for (const auto& [name, inputs, outputs, kernel] : box_network::kShapes) {
+  for (const auto& [name, inputs, outputs, kernel] : shapes()) {
     require(layers.contains(name), "the box network needs the layer ", name);
     layers_.emplace_back(in(layers.at(name)), inputs, outputs, kernel);
   }

@@ -11,6 +11,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <string>
 
 #include "network/convolution.hpp"
@@ -34,8 +35,15 @@ struct BoxEstimate {
   float presence;
 };
 
+struct LayerShape {
+  const char* name;
+  Index inputs, outputs, kernel;
+};
+
 class BoxNetwork {
  public:
+  static std::span<const LayerShape> shapes();
+
   // The layers by name, each as Convolution takes it.
   explicit BoxNetwork(const std::map<std::string, Matrix<float>>& layers);
 

@@ -1,5 +1,5 @@
-// Dense layers with rectifiers between them. A layer is a matrix with a row for each output, and the
-// bias in its last column. bench/fitting/networks.py has the same network, for fitting.
+// Dense layers with rectifiers between them. A layer is a matrix with a row for each output, and
+// the bias in its last column. bench/fitting/networks.py has the same network, for fitting.
 #pragma once
 
 #include "base/types.hpp"

@@ -17,11 +17,8 @@ struct Fit {
 
 class BoxModel {
  public:
-  bool learned() const { return learned_ != 0; }
-
   // Forgets all, and learns that the target fills `box`.
   void learn(const BoxNetwork& network, const Region& region, const Box& box);
-  void adapt(const Region& region, const Box& box, float rate, float share);
 
   Fit fit(const BoxNetwork& network, const Region& region, const Box& box) const;
 
@@ -29,8 +26,9 @@ class BoxModel {
 
  private:
   CellDictionary dictionary_;
-  ColourContrast first_ = ColourContrast::Zero();
-  float learned_ = 0;
+  // The edges that the network gives the very view that was learned. Steps are measured from
+  // these, so that its own idea of the object does not replace the user's.
+  ViewEdges own_ = own_edges();
 };
 
 }  // namespace lassotrack

@@ -1,12 +1,11 @@
 #include "tracking/observer.hpp"
 
-#include "tracking/outline.hpp"
+#include "tracking/upright_box.hpp"
 
 namespace lassotrack {
 
 Region read_around(const Frame& frame, const Detector& detector, const Pose& pose, int threads) {
-  return detector.window().read(frame, pose, CameraMotion::scene_around(inner_box(pose)),
-                                threads);
+  return detector.window().read(frame, pose, CameraMotion::scene_around(inner_box(pose)), threads);
 }
 
 std::pair<Pose, std::vector<double>> teach(const Candidate& target,
@@ -37,7 +36,7 @@ std::pair<Pose, std::vector<double>> teach(const Candidate& target,
   for (const auto& [filter, rate, taken] : shapes) {
     const ShapeReading reading =
         filter.follow(*seen.region, proposal.pose + change, std::clamp(proposal.response, 0.f, 1.f),
-                      trust * rate, lead);
+                      trust * rate, lead.log_size);
     if (taken) change = change + reading.change;
     matches.push_back(reading.match);
   }
@@ -63,10 +62,9 @@ Observer::Observer(const Frame& frame, const Parts& parts, const Pose& expected,
     : frame_(frame),
       parts_(parts),
       threads_(threads),
-      region_(std::make_shared<Region>(
-          read_around(frame, parts.detector, expected, threads))),
-      motion_(std::make_shared<Motion>(parts.camera.measure(
-          *region_, inner_box(expected), inner_box(last)))),
+      region_(std::make_shared<Region>(read_around(frame, parts.detector, expected, threads))),
+      motion_(std::make_shared<Motion>(
+          parts.camera.measure(*region_, inner_box(expected), inner_box(last)))),
       first_(first),
       expectation_(parts.identity.expect(*motion_, expected, lost_for, parts.detector.youth(),
                                          shake, first, region_->frame_size())) {}
@@ -88,10 +86,10 @@ Observer Observer::recalling(const Identity& identity, const Pose& pose, Index l
   const Point place =
       expected.course.reckoned.transpose().cast<double>().max(0).min(region_->frame_size());
   expected.pose = pose.at(place[0], place[1]);
-  return {*this,
-          {earlier, earlier, parts_.verifier, parts_.camera, parts_.gallery,
-           identity, parts_.network},
-          expected};
+  return {
+      *this,
+      {earlier, earlier, parts_.verifier, parts_.camera, parts_.gallery, identity, parts_.network},
+      expected};
 }
 
 std::vector<Candidate> Observer::look(const Pose& pose, Look look) const {

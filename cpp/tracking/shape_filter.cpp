@@ -68,9 +68,10 @@ std::pair<double, double> ShapeFilter::read(const Buffer& seen) const {
   return {settings_.gain * peak.y, std::isfinite(match) ? std::min(match, 1.2) : 0};
 }
 
-ShapeReading ShapeFilter::follow(const Region& region, const Pose& pose, double weight,
-                                 double rate, const Pose& lead) {
+ShapeReading ShapeFilter::follow(const Region& region, const Pose& pose, double weight, double rate,
+                                 double lead) {
   require_rate("the weight", weight), require_rate("the shape rate", rate);
+  require(std::isfinite(lead), "the lead cannot be ", lead);
   Buffer seen = observe(region, pose);
   if (started_ == 0) {
     correlator_->blend(seen.data(), 0, 0, 1, mean_.data());
@@ -87,9 +88,7 @@ ShapeReading ShapeFilter::follow(const Region& region, const Pose& pose, double 
     centre += steps, steps = further, match = better, seen = std::move(again);
   }
   steps *= weight * std::pow(std::min(match / settings_.good_match, 1.0), settings_.caution);
-  const Pose& step = settings_.step;
-  const double led = (lead.log_size * step.log_size + lead.log_aspect * step.log_aspect) /
-                     (std::pow(step.log_size, 2) + std::pow(step.log_aspect, 2) + 1e-12);
+  const double led = settings_.step.log_size != 0 ? lead / settings_.step.log_size : 0;
   correlator_->blend(seen.data(), 0, steps + std::clamp(led, -2.0, 2.0), float(rate), mean_.data());
   return {settings_.step * (centre + steps), match};
 }

@@ -1,4 +1,4 @@
-// One of the size, the aspect and the angle, from a one-dimensional correlation filter: the scale
+// The size or the angle, from a one-dimensional correlation filter: the scale
 // filter of Danelljan, Häger, Khan and Felsberg (2014), along any axis of the pose. It sees the HOG
 // of patches taken at even steps along that axis.
 #pragma once
@@ -30,10 +30,10 @@ class ShapeFilter {
   ShapeFilter(const Pose& target, const ShapeSettings& settings);
 
   // Reads the change that the region shows, of which it takes `weight`, and less for a poor match.
-  // Then learns the target at its new shape, plus what `lead` has along the axis.
-  // The first call only learns.
+  // Then learns the target at its new shape, and a filter of the size learns it `lead`
+  // larger in log size. The first call only learns.
   ShapeReading follow(const Region& region, const Pose& pose, double weight, double rate,
-                      const Pose& lead = {});
+                      double lead = 0);
 
   void visit_state(const StateVisitor& visit);
 

@@ -7,25 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guided_parts import BOX, POSE, observe, started
-from lassotrack import _native
 from lassotrack._native import Look, Pose
 from lassotrack.base.frames import Frame
-from reference import networks
+from lassotrack.trackers.guided.outline import Outline
 from scenes import Scene, centred
-
-
-@given(st.integers(0, 99), st.integers(0, 2), st.integers(1, 7))
-def test_the_edge_network_matches_the_reference(seed, depth, channels):
-    random = np.random.default_rng(seed)
-
-    def layer(outputs, inputs):
-        return random.standard_normal((outputs, inputs + 1), np.float32) / np.float32(inputs**0.5)
-
-    convolutions = [layer(channels, 12), *(layer(channels, 9 * channels) for _ in range(depth))]
-    head = [layer(9, 20 * channels + 5), layer(3, 9)]
-    inputs = random.random((3, 1024), np.float32), random.random((4, 5), np.float32)
-    found = _native.EdgeNetwork(convolutions, head).apply(*inputs)
-    np.testing.assert_allclose(found, networks.edge_network(convolutions, head, *inputs), atol=1e-4)
 
 
 @given(st.floats(-22, 22), st.floats(-22, 22), st.floats(-2, 2), st.floats(0.97, 1.03))
@@ -53,8 +38,7 @@ def test_a_cut_is_an_upheaval():
     [
         (0, Pose(log_size=0.05)),
         (0, Pose(log_size=-0.04)),
-        (1, Pose(log_aspect=0.1)),
-        (2, Pose(angle=0.2)),
+        (1, Pose(angle=0.2)),
     ],
 )
 def test_a_shape_filter_reads_most_of_a_change(axis, change):
@@ -62,7 +46,7 @@ def test_a_shape_filter_reads_most_of_a_change(axis, change):
     models = started(scene.draw(BOX))
     frame = scene.draw(centred(160, 120, pose.width, pose.height), np.degrees(change.angle))
     reading = models.shapes[axis].follow(models.read(Frame(frame), POSE), POSE, 1, 0)
-    assert 0.45 < reading.change.values[2 + axis] / change.values[2 + axis] < 1.3
+    assert 0.45 < sum(reading.change.values) / sum(change.values) < 1.3
 
 
 def test_the_verifier_and_the_filter_tell_the_target_from_the_ground():
@@ -85,13 +69,12 @@ def test_blobs_of_the_target_s_colour_come_before_a_stripe_of_it():
 
 @given(st.floats(-7, 7), st.floats(0.7, 1.4), st.floats(0.7, 1.4))
 def test_the_outline_is_a_rectangle_that_touches_each_side_of_its_box(angle, across, down):
-    frame, pose = Scene().draw(BOX), POSE + Pose(angle=angle)
-    models = started(frame)
+    outline, pose = Outline(), POSE + Pose(angle=angle)
     box = Pose.of_box(pose.box).stretched(across, down).box
-    models.place(models.read(Frame(frame), pose), pose, Pose(), box, far=False)
-    np.testing.assert_allclose(models.outline.enclosed(pose).box, box, atol=1e-3)
-    models.place(models.read(Frame(frame), pose), pose, Pose(), pose.box, far=False)
-    np.testing.assert_allclose(models.outline.enclosed(pose).corners, pose.corners, atol=0.05)
+    outline.place(pose, box)
+    np.testing.assert_allclose(outline.enclosed(pose).box, box, atol=1e-3)
+    outline.place(pose, pose.box)
+    np.testing.assert_allclose(outline.enclosed(pose).corners, pose.corners, atol=0.05)
 
 
 def test_a_part_refuses_a_wrong_state_whole():

@@ -9,8 +9,8 @@ from lassotrack.trackers.base import SURE, Result, Tracker
 from lassotrack.trackers.fisher import FisherOptions, FisherTracker
 from lassotrack.trackers.guided import GuidedOptions, GuidedTracker
 from lassotrack.trackers.mjdl import CmfTracker, MjdlOptions, MjdlTracker
+from lassotrack.trackers.storage import revision4, version1
 from lassotrack.trackers.storage.archive import read_archive
-from lassotrack.trackers.storage.version1 import upgraded
 
 __all__ = [
     "DEFAULT_METHOD",
@@ -59,7 +59,10 @@ def load(path: str | os.PathLike[str], *, features: Any = None) -> Tracker[Any, 
     """
     tree = read_archive(path)
     try:
-        tree = upgraded(tree) if tree["version"] == 1 else tree
+        tree = version1.upgraded(tree) if tree["version"] == 1 else tree
+        cache = tree.get("cache", {})
+        if tree["method"] == "guided" and cache.get("revision") == 4 and cache["state"]:
+            tree["cache"] = revision4.upgraded(cache)
         tracker = create(tree["method"], **tree["options"] | {"features": "gray"})
         saved = list(tree["options"].get("features", tracker.Options().features))  # type: ignore[attr-defined]
     except _DAMAGE as error:

@@ -1,4 +1,4 @@
-"""The four small networks whose weights are fitted to annotated video, by `bench/fit.py`."""
+"""The three small networks whose weights are trained by `bench/fit.py`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,17 +23,27 @@ class Fitted:
 
     @classmethod
     def of(cls, arrays: Mapping[str, Floats]) -> Self:
-        """Layer i of a network is the array NAME_i: a row for each output, with the bias last."""
+        """Layer i of a perceptron is the array NAME_i, with a row for each output and the bias
+        last."""
 
-        def layers(name: str) -> list[Floats]:
+        def perceptron(name: str) -> Perceptron:
             count = sum(key.rpartition("_")[0] == name for key in arrays)
-            return [arrays[f"{name}_{i}"] for i in range(count)]
+            return Perceptron([arrays[f"{name}_{i}"] for i in range(count)])
 
-        box = {key[4:]: arrays[key].astype(np.float32) for key in arrays if key.startswith("box_")}
-        return cls(BoxNetwork(box), Perceptron(layers("identity")), Perceptron(layers("confidence")))
+        return cls(BoxNetwork(box_layers(arrays)), perceptron("identity"), perceptron("confidence"))
+
+
+def box_layers(arrays: Mapping[str, Floats]) -> dict[str, Floats]:
+    """They are stored as box_NAME, in half precision."""
+    return {key[4:]: arrays[key].astype(np.float32) for key in arrays if key.startswith("box_")}
+
+
+@cache
+def shipped_arrays() -> Mapping[str, Floats]:
+    with (files(__package__) / "fitted.npz").open("rb") as file:
+        return dict(np.load(file, allow_pickle=False))
 
 
 @cache
 def shipped() -> Fitted:
-    with (files(__package__) / "fitted.npz").open("rb") as file:
-        return Fitted.of(dict(np.load(file, allow_pickle=False)))
+    return Fitted.of(shipped_arrays())

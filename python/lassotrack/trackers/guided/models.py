@@ -9,8 +9,10 @@ import numpy as np
 from lassotrack import _native
 from lassotrack._native import (
     BoxModel,
+    BoxNetwork,
     CameraMotion,
     Detector,
+    Fit,
     Gallery,
     Identity,
     Region,
@@ -20,6 +22,7 @@ from lassotrack._native import (
 from lassotrack.base.arrays import Floats
 from lassotrack.base.frames import Frame
 from lassotrack.features import FrameFeatures, describer, feature_lengths, learn_patch_atoms
+from lassotrack.geometry import Box
 from lassotrack.geometry.poses import Pose
 from lassotrack.solvers.mjdl import JointDictionaries
 from lassotrack.trackers.guided.options import GuidedOptions
@@ -35,10 +38,11 @@ class Models:
     detector: Detector
     #: A copy of it from when the track was last beyond doubt, in case it has learned an occluder.
     earlier: Detector
-    #: For the size, the aspect and the angle.
+    #: For the size and the angle.
     shapes: list[ShapeFilter]
     camera: CameraMotion
-    box: BoxModel
+    #: The target in its first box, and in the latest correction.
+    boxes: list[BoxModel]
     gallery: Gallery
     identity: Identity
     #: A copy of that from the last frame that was beyond doubt.
@@ -57,7 +61,7 @@ class Models:
             detector,
             shapes,
             CameraMotion(),
-            BoxModel(),
+            [],
             Gallery(TUNING),
             identity,
             identity.copy(),
@@ -69,6 +73,7 @@ class Models:
         frame: Frame,
         pose: Pose,
         options: GuidedOptions,
+        network: BoxNetwork,
         random: np.random.Generator,
         threads: int,
     ) -> Self:
@@ -77,8 +82,9 @@ class Models:
         models.detector.start(region, pose)
         models.earlier = models.detector.copy() if options.memory else models.detector
         for shape in models.shapes:
-            shape.follow(region, pose, 0, 1, Pose())
+            shape.follow(region, pose, 0, 1)
         models.place(region, pose, far=True)
+        models.learn_box(network, region, pose.box)
         if options.dictionaries:
             models.patch_atoms = learn_patch_atoms(frame, pose, options, random, threads)
             models.verifier = _learn_verifier(
@@ -97,7 +103,9 @@ class Models:
         for shape, arrays in zip(models.shapes, tree["shapes"], strict=True):
             shape.restore(arrays)
         models.camera.restore(tree["camera"])
-        models.box.restore(tree["box"])
+        for arrays in tree["boxes"][:2]:
+            models.boxes.append(box := BoxModel())
+            box.restore(arrays)
         models.gallery.restore(tree["gallery"])
         models.identity.restore(tree["identity"])
         models.earlier_identity.restore(tree["earlier_identity"])
@@ -119,22 +127,34 @@ class Models:
     def place(self, region: Region, pose: Pose, far: bool) -> None:
         """Say that the filter is at `pose`, which may be `far` from where it was."""
         self.camera.forget()
-        self.camera.advance(self.camera.measure(region, box := _native.inner_box(pose), box))
+        box = _native.inner_box(pose)
+        self.camera.advance(self.camera.measure(region, box, box))
         self.gallery.place(region, pose)
         self.identity.place(region, pose, far)
         self.earlier_identity = self.identity.copy()
+
+    def learn_box(self, network: BoxNetwork, region: Region, box: Box) -> None:
+        self.boxes[1:] = [model := BoxModel()]
+        model.learn(network, region, box)
+
+    def fit_box(self, network: BoxNetwork, region: Region, prior: Box) -> Fit:
+        """A correction may have shown an occluder, so where the network does not see what that
+        showed, it is asked about the first box too."""
+        fit = self.boxes[-1].fit(network, region, prior)
+        if fit.presence > 0 or len(self.boxes) == 1:
+            return fit
+        return max(fit, self.boxes[0].fit(network, region, prior), key=lambda each: each.presence)
 
     def shape_turns(
         self, options: GuidedOptions, turn: int, turning: bool
     ) -> list[tuple[ShapeFilter, float, bool]]:
         """The filters that read a frame, their rates, and whether their changes are taken.
 
-        The size comes last. The aspect and the angle take turns, unless the target is `turning`.
+        The size comes last. The angle is read on every second turn, unless the target is `turning`.
         """
-        (size, aspect, angle), rate = self.shapes, options.shape_rate * options.fit_interval
+        (size, angle), rate = self.shapes, options.shape_rate * options.fit_interval
         turns = [(angle, min(2 * rate, 1), True)] * (options.rotation and (turning or not turn % 2))
-        turns += [(aspect, min(2 * rate, 1), True)] * (options.aspect and TUNING.use_aspect and turn % 2)
-        return [*turns, (size, min(rate, 1), options.scale and TUNING.use_size)]
+        return [*turns, (size, min(rate, 1), options.scale)]
 
 
 def _learn_verifier(

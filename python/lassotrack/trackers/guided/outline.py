@@ -1,76 +1,129 @@
-"""The box that is reported."""
+"""The box that is reported, as four offsets from the filter's pose.
+
+The filter moves precisely, but it learns whatever it is on, and so its size and place drift. The
+box network does not drift, since it compares each frame with one that the user boxed, but it is
+noisier. So the network moves the edges, and the filter is drawn after them.
+"""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from lassotrack._native import BoxModel, BoxNetwork, Fit, Region, inner_box, inscribed
+from lassotrack._native import Fit, inner_box, inscribed
 from lassotrack.geometry import Box
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.guided.options import GuidedOptions
-from lassotrack.trackers.guided.tuning import TUNING as T
+from lassotrack.trackers.guided.tuning import TUNING
 
+#: How far the left, right, top and bottom edges lie outside a box's, in shares of its sides.
 Edges = list[float]
-
-
-def edges_between(box, other) -> Edges:
-    (x, y, w, h), (left, top, width, height) = box, other
-    return [(x - left) / w, (left + width - x - w) / w, (y - top) / h, (top + height - y - h) / h]
-
-
-def grown(box, edges) -> Box:
-    (x, y, w, h), (left, right, top, bottom) = box, edges
-    width, height = w * max(1 + left + right, 0.2), h * max(1 + top + bottom, 0.2)
-    return x + (w * (1 + right - left) - width) / 2, y + (h * (1 + bottom - top) - height) / 2, width, height
-
-
-def beyond(v, slack):
-    return v - min(max(v, -slack), slack)
 
 
 @dataclass
 class Outline:
+    #: From the filter's box to the one that the user last gave, which is the box at rest.
+    anchor: Edges = field(default_factory=lambda: [0.0] * 4)
+    #: From the box at rest to the network's, smoothed; and to the one that is reported.
     offsets: Edges = field(default_factory=lambda: [0.0] * 4)
     shown: Edges = field(default_factory=lambda: [0.0] * 4)
-    bias: Edges = field(default_factory=lambda: [0.0] * 4)
-    mean_match: float = 1.0
-    age: int = 0
+    #: The mean match of the target's pattern, over this many fits or the last few.
+    match: float = 0.0
+    fits: int = 0
 
-    def enclosed(self, pose):
-        return inscribed(grown(inner_box(pose), self.shown), pose)
+    def __post_init__(self) -> None:
+        for edges in (self.anchor, self.offsets, self.shown):
+            if len(edges) != 4:
+                raise ValueError(f"a box cannot have {len(edges)} edges")
+        if self.fits < 0:
+            raise ValueError(f"a box cannot have been fitted {self.fits} times")
 
-    def place(self, model, network, region, pose, box):
-        model.learn(network, region, box)
-        self.bias = model.fit(network, region, box).steps
-        self.offsets = self.shown = edges_between(inner_box(pose), box)
+    def enclosed(self, pose: Pose) -> Pose:
+        """The reported pose, which is turned as the filter's is."""
+        return inscribed(_grown(self._rest(pose), self.shown), pose)
 
-    def lead(self, pose):
-        rest = inner_box(pose)
-        base = Pose.of_box(rest)
-        gap, corners = Pose.of_box(grown(rest, self.shown)) - base, Pose.of_box(pose.box) - base
-        gap -= corners * min(max(gap.log_size / (corners.log_size + 1e-6), 0), 1)
-        return Pose(gap.x, gap.y, beyond(gap.log_size, T.slack), beyond(gap.log_aspect, 2 * T.slack) * math.cos(2 * pose.angle))
+    def place(self, pose: Pose, box: Box) -> None:
+        """Say that the target fills `box` when the filter is at `pose`."""
+        self.anchor, self.offsets, self.shown = [0.0] * 4, [0.0] * 4, [0.0] * 4
+        self.anchor = _between(self._rest(pose), box)
 
-    def fit(self, model, network, region, pose, match, deformation, trust, options):
-        self.age += 1
-        self.mean_match += (match - self.mean_match) * max(0.1, 1 / self.age)
-        steady = min(max((self.mean_match - T.steady_match) / T.steady_width, 0), 1)
-        rest = inner_box(pose)
-        prior = grown(rest, [T.carry * o for o in self.offsets])
-        fit = model.fit(network, region, prior)
-        share = T.bias_share + (1 - T.bias_share) * steady
-        steps = [min(max(s - share * b, -0.4), 0.4) for s, b in zip(fit.steps, self.bias)]
-        seen = edges_between(rest, grown(prior, steps))
-        there = 1 / (1 + math.exp(-min(max(fit.presence - T.presence_odds, -20), 20)))
-        rate = T.smoothing + (T.steady_smoothing - T.smoothing) * steady
+    def fit(
+        self, network: Callable[[Box], Fit], pose: Pose, match: float, options: GuidedOptions
+    ) -> Fit:
+        """Move the edges. The network starts from only a share of the last offsets, so that its
+        errors die away, and an edge that it is unsure of goes back to rest."""
+        self.fits += 1
+        self.match += (match - self.match) * max(TUNING.match_rate, 1 / self.fits)
+        rest, steadiness = self._rest(pose), self._steadiness()
+        prior = _grown(rest, [TUNING.carry * offset for offset in self.offsets])
+        fit = network(prior)
+        steps = [_clamped(step, TUNING.longest_step) for step in fit.steps]
+        presence = 1 / (1 + math.exp(_clamped(TUNING.presence_odds - fit.presence, 20)))
+        rate = TUNING.edge_rate + (TUNING.steady_edge_rate - TUNING.edge_rate) * steadiness
         self.offsets = [
-            o + rate * (s * there / (1 + (spread / T.spread) ** 2) - o)
-            for o, s, spread in zip(self.offsets, seen, fit.spreads)
+            offset + rate * (seen * presence / (1 + (spread / TUNING.spread) ** 2) - offset)
+            for offset, seen, spread in zip(
+                self.offsets, _between(rest, _grown(prior, steps)), fit.spreads, strict=True
+            )
         ]
-        self.shown = [beyond(o, steady * T.steady_step) for o in self.offsets]
-        if T.adapt_share:
-            model.adapt(region, grown(rest, self.shown), T.adapt_rate * trust, T.adapt_share)
-        gap = self.lead(pose)
-        move = Pose(T.position_feedback * gap.x, T.position_feedback * gap.y, T.size_feedback * gap.log_size, T.aspect_feedback * gap.log_aspect) * trust
-        moved = inner_box(pose + move)
-        self.offsets, self.shown = (edges_between(moved, grown(rest, e)) for e in (self.offsets, self.shown))
-        return fit, move
+        self.shown = [_beyond(offset, steadiness * TUNING.steady_step) for offset in self.offsets]
+        if not (options.scale and options.aspect):
+            self.shown = _between(rest, _constrained(_grown(rest, self.shown), rest, options))
+        return fit
+
+    def lead(self, pose: Pose) -> Pose:
+        """How far the box has left the filter. Changes of shape that come and go, such as a
+        stride, are no reason to bend the filter, and are left out."""
+        rest = self._rest(pose)
+        gap = Pose.of_box(_grown(rest, self.shown)) - Pose.of_box(rest)
+        log_aspect = _beyond(gap.log_aspect, TUNING.aspect_slack) * math.cos(2 * pose.angle)
+        return Pose(gap.x, gap.y, _beyond(gap.log_size, TUNING.size_slack), log_aspect)
+
+    def follow(self, pose: Pose, rate: float) -> Pose:
+        """The filter's pose, after a step towards the box's shape. The box stays where it is."""
+        lead = self.lead(pose)
+        if not (lead.log_size or lead.log_aspect):
+            return pose
+        moved = pose + Pose(log_size=lead.log_size, log_aspect=lead.log_aspect) * rate
+        rest, new = self._rest(pose), self._rest(moved)
+        self.offsets = _between(new, _grown(rest, self.offsets))
+        self.shown = _between(new, _grown(rest, self.shown))
+        return moved
+
+    def _steadiness(self) -> float:
+        """From 0 to 1, for a target that matches its pattern almost exactly."""
+        return min(max((self.match - TUNING.steady_match) / TUNING.steady_width, 0), 1)
+
+    def _rest(self, pose: Pose) -> Box:
+        """A steady target is taken to fill the corners of its pose."""
+        inner = inner_box(pose)
+        if pose.angle and (steadiness := self._steadiness()):
+            inner = _grown(inner, [steadiness * edge for edge in _between(inner, pose.box)])
+        return _grown(inner, self.anchor)
+
+
+def _between(box: Box, other: Box) -> Edges:
+    (x, y, w, h), (left, top, width, height) = box, other
+    return [(x - left) / w, (left + width - x - w) / w, (y - top) / h, (top + height - y - h) / h]
+
+
+def _grown(box: Box, edges: Edges) -> Box:
+    """The inverse of `_between`. Edges that would cross leave a sliver."""
+    (x, y, w, h), (left, right, top, bottom) = box, edges
+    width, height = w * max(1 + left + right, 0.02), h * max(1 + top + bottom, 0.02)
+    x, y = x + w * (1 + right - left) / 2, y + h * (1 + bottom - top) / 2
+    return x - width / 2, y - height / 2, width, height
+
+
+def _constrained(box: Box, rest: Box, options: GuidedOptions) -> Box:
+    """With the size or the aspect of `rest`, where the options fix that."""
+    pose, fixed = Pose.of_box(box), Pose.of_box(rest)
+    log_size = (pose if options.scale else fixed).log_size
+    return Pose(pose.x, pose.y, log_size, (pose if options.aspect else fixed).log_aspect).box
+
+
+def _clamped(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)
+
+
+def _beyond(value: float, slack: float) -> float:
+    return value - _clamped(value, slack)

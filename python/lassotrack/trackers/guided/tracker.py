@@ -2,10 +2,10 @@
 
 import math
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from lassotrack._native import Candidate, Look, Observer, inner_box
+from lassotrack._native import Candidate, Look, Observer, Region, inner_box
 from lassotrack.base.frames import Frame
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.base import Result, Tracker
@@ -62,10 +62,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     def _start(self, frame: Frame, given: Pose) -> GuidedState:
         least = max(TUNING.least_side, max(given.width, given.height) / TUNING.most_elongated)
         pose = given.stretched(max(least / given.width, 1), max(least / given.height, 1))
-        models = Models.start(frame, pose, self.options, self._random(0), self.threads)
-        policy = Policy(pose, given - pose, Memory(pose))
-        policy.outline.place(models.box, self.fitted.box, models.read(frame, pose), pose, pose.box)
-        return GuidedState(models, policy)
+        network, random = self.fitted.box, self._random(0)
+        models = Models.start(frame, pose, self.options, network, random, self.threads)
+        return GuidedState(models, Policy(pose, given - pose, Memory(pose)))
 
     def _advance(self, state: GuidedState, track: Track, frame: Frame) -> Result:
         models, policy, memory = state.models, state.policy, state.policy.memory
@@ -78,6 +77,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         recall = memory.observer(observer, models)
         recalled = self._reconsider(state, recall, frame, decision, candidates) if recall else None
         jump = _reported_jump(policy.presence, observer, decision, recalled or swapped)
+        if not track.updates:  # there is no course yet to leave
+            jump = 0.0
         if recall and recalled:
             observer, candidates, decision = recall, [], Decision(State.HELD, recalled, jump=True)
         if self.options.memory:
@@ -177,8 +178,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         due = target.odds > TUNING.learn_odds and not self.updates % TUNING.verifier_interval
         seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
         verifier = models.verifier if due else None
-        lead = Pose() if jump else policy.outline.lead(policy.pose)
-        lead = Pose(lead.x * TUNING.position_lead, lead.y * TUNING.position_lead, lead.log_size * TUNING.shape_lead, lead.log_aspect * TUNING.shape_lead)
+        gap = Pose() if jump else policy.outline.lead(policy.pose)
+        share = TUNING.position_lead
+        lead = Pose(share * gap.x, share * gap.y, TUNING.size_lead * gap.log_size)
         change, matches = target.teach(others, verifier, seed, models.detector, trust, lead, shapes)
         policy.match = matches[-1] if fitting else policy.match
         policy.growing = abs(change.log_size) > TUNING.growing
@@ -193,8 +195,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         models.camera.advance(motion)
         policy.pose = pose
         if fitting and TUNING.network:
-            fit, move = policy.outline.fit(models.box, self.fitted.box, region, pose, policy.match, deformation, trust, self.options)
-            policy.pose, policy.fit = _confined(pose + move, track), fit_evidence(fit)
+            self._fit(state, track, region, trust)
 
         lost_for = policy.presence.lost_for
         if jump or lost_for:
@@ -207,6 +208,16 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             track.momentum.fade()
         else:
             track.momentum.record(pose - before)
+
+    def _fit(self, state: GuidedState, track: Track, region: Region, trust: float) -> None:
+        models, policy, outline = state.models, state.policy, state.policy.outline
+        if not models.boxes:  # it was saved by a release that had no box network
+            if trust == 1:
+                models.learn_box(self.fitted.box, region, outline.enclosed(policy.pose).box)
+            return
+        network = partial(models.fit_box, self.fitted.box, region)
+        policy.fit = fit_evidence(outline.fit(network, policy.pose, policy.match, self.options))
+        policy.pose = _confined(outline.follow(policy.pose, trust * TUNING.shape_feedback), track)
 
     def _coast(self, state: GuidedState, track: Track, observer: Observer, best: Candidate) -> None:
         """Guess where the lost target is, and learn nothing of it."""
@@ -267,12 +278,13 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         rate = TUNING.far_correction_rate if far else TUNING.near_correction_rate
         if max(seen.response, seen.recalled_response) > TUNING.recognised:
             pose, rate = seen.pose, self.options.filter_rate
-            models.outline = Outline(self.options, TUNING)  # it learns how the target is now boxed
         models.detector.insist(seen.region, pose, rate)
         models.identity.see_others(mistaken, beside_target=True)
         for other in mistaken:
             models.gallery.disown(other)
-        models.place(seen.region, pose, policy.inset, given.box, far)
+        models.place(seen.region, pose, far)
+        policy.outline.place(pose + policy.inset, given.box)
+        models.learn_box(self.fitted.box, seen.region, policy.outline.enclosed(pose).box)
         policy.pose, policy.presence, policy.belief = pose, Presence(), Belief()
         policy.crossing = Crossing()
         policy.memory.settle(pose)
@@ -296,6 +308,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             _ = pose.box  # refuses one that is implausible
         if len(policy.fit) != len(Policy(policy.pose, policy.inset, policy.memory).fit):
             raise ValueError(f"a fit cannot have {len(policy.fit)} values")
+        if "outline" not in tree["policy"]:
+            policy.outline.place(policy.pose + policy.inset, track.pose.box)
+        _ = policy.outline.enclosed(policy.pose + policy.inset).box
         return GuidedState(Models.restore(tree["models"], self.options), policy)
 
 

@@ -52,9 +52,6 @@ class Tuning:
         ShapeAxis(
             Pose(log_size=0.04), 11, sigma=0.85, centring=0.7, gain=1, caution=1, far_steps=1.2
         ),
-        ShapeAxis(
-            Pose(log_aspect=0.1), 7, sigma=0.7, centring=0.9, gain=0.7, caution=2, far_steps=9
-        ),
         ShapeAxis(Pose(angle=0.12), 7, sigma=0.7, centring=0.9, gain=1.4, caution=2, far_steps=0.8),
     )
     shape_patch: int = 28  # samples across a size
@@ -78,26 +75,24 @@ class Tuning:
     nearest_background: float = 0.5  # sides; a nearer sample would be mostly the target
     farthest_background: float = 1.6  # sides; the window ends soon after
 
-    # The outline.
-    carry: float = 0.4
-    bias_share: float = 1
-    presence_odds: float = -1
-    smoothing: float = 0.7
-    steady_smoothing: float = 0.3
-    spread: float = 0.15
-    steady_match: float = 0.69
-    steady_width: float = 0.08
-    steady_step: float = 0.025
-    adapt_share: float = 0
-    adapt_rate: float = 0.1
-    position_feedback: float = 0.0
-    slack: float = 0.1
-    size_feedback: float = 0.1
-    aspect_feedback: float = 0.1
-    position_lead: float = 0.5
-    shape_lead: float = 0.3
-    use_aspect: bool = False
-    use_size: bool = True
+    # The outline. An edge moves in shares of the box's side.
+    carry: float = 0.4  # of the last offsets, from which the network starts; with more it runs away
+    longest_step: float = 0.4  # of an edge; the network's view ends soon after
+    presence_odds: float = -1  # the network's odds for the target, at which its edges count half
+    spread: float = 0.15  # and likewise the error that it expects of an edge
+    edge_rate: float = 0.7  # of the offsets
+    # A steady target, which keeps its pattern, is placed better by the filter.
+    match_rate: float = 0.1  # of the mean match
+    steady_match: float = 0.69  # the mean match from which a target starts to count as steady,
+    steady_width: float = 0.08  # and by how much more it fully does
+    steady_edge_rate: float = 0.3  # of its offsets,
+    steady_step: float = 0.025  # of which this much is not shown
+    # The filter follows the box.
+    size_slack: float = 0.1  # of log size; a smaller difference between the two is left,
+    aspect_slack: float = 0.2  # and likewise of log aspect
+    shape_feedback: float = 0.1  # rate at which the pose takes up the rest
+    position_lead: float = 0.5  # the share of the way to the box at which the detector learns,
+    size_lead: float = 0.3  # and the filter of the size
     network: bool = True
 
     # The course and the rivals.

@@ -1,8 +1,8 @@
 """Version 1 of the saved tracker, as version 2: one function from data to data.
 
 Version 1 was each method's own objects, and held no pictures. So the track has no crops, and all
-that was learned goes into the cache. When a method's revision rises, its part of this
-file must follow, or a tracker that was saved while its target was lost could not find it again.
+that was learned goes into the cache. When a method's revision rises, that cache must be
+upgraded too, or a tracker that was saved while its target was lost could not find it again.
 """
 
 from typing import Any

@@ -1,9 +1,6 @@
-#include "tracking/outline.hpp"
-
 #include "bindings/parts.hpp"
 #include "network/perceptron.hpp"
 #include "tracking/box_model.hpp"
-#include "tracking/camera_motion.hpp"
 
 namespace lassotrack {
 namespace {
@@ -56,7 +53,7 @@ std::tuple<FourEdges, FourEdges, float> py_compare(const BoxNetwork& network,
 
 }  // namespace
 
-void bind_outline(py::module_& module) {
+void bind_network(py::module_& module) {
   py::class_<Perceptron>(module, "Perceptron", "cpp/network/perceptron.hpp")
       .def(py::init([](const Layers& layers) { return Perceptron(layers_in(layers)); }), "layers"_a)
       .def("apply", py_apply, "rows"_a)
@@ -70,33 +67,14 @@ void bind_outline(py::module_& module) {
   py::class_<BoxNetwork>(module, "BoxNetwork", "cpp/network/box_network.hpp")
       .def(py::init(&make_box_network), "layers"_a)
       .def("compare", py_compare, "first"_a, "edges"_a, "view"_a);
-  py::class_<Motion>(module, "Motion", "cpp/tracking/camera_motion.hpp")
-      .def_property_readonly("upheaval", &Motion::upheaval)
-      .def("stirring", &Motion::stirring, "pose"_a)
-      .def(
-          "carried",
-          [](const Motion& motion, double x, double y) {
-            const Point now = motion.back.inverse()({x, y});
-            return std::pair(now[0], now[1]);
-          },
-          "x"_a, "y"_a);
-  bind_part<CameraMotion>(module, "CameraMotion", "cpp/tracking/camera_motion.hpp")
-      .def(py::init())
-      .def("measure", &CameraMotion::measure, "region"_a, "expected"_a, "last"_a, WithoutGil())
-      .def("advance", &CameraMotion::advance, "motion"_a)
-      .def("forget", &CameraMotion::forget);
   py::class_<Fit>(module, "Fit", "cpp/tracking/box_model.hpp")
       .def_readonly("steps", &Fit::steps)
       .def_readonly("spreads", &Fit::spreads)
       .def_readonly("presence", &Fit::presence);
   bind_part<BoxModel>(module, "BoxModel", "cpp/tracking/box_model.hpp")
       .def(py::init())
-      .def_property_readonly("learned", &BoxModel::learned)
       .def("learn", &BoxModel::learn, "network"_a, "region"_a, "box"_a, WithoutGil())
-      .def("adapt", &BoxModel::adapt, "region"_a, "box"_a, "rate"_a, "share"_a, WithoutGil())
       .def("fit", &BoxModel::fit, "network"_a, "region"_a, "box"_a, WithoutGil());
-  module.def("inner_box", inner_box, "pose"_a);
-  module.def("inscribed", inscribed, "box"_a, "like"_a);
 }
 
 }  // namespace lassotrack

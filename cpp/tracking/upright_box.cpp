@@ -1,4 +1,4 @@
-#include "tracking/outline.hpp"
+#include "tracking/upright_box.hpp"
 
 namespace lassotrack {
 
