@@ -16,7 +16,7 @@ POSE = Pose.of_box(BOX)
 
 def started(frame, pose=POSE):
     random = np.random.default_rng(0)
-    return Models.start(Frame(frame), pose, GuidedOptions(), shipped().box, random, 1)
+    return Models.start(Frame(frame), pose, pose, GuidedOptions(), shipped().box, random, 1)
 
 
 def observe(models, frame, pose=POSE):

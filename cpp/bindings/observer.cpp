@@ -85,14 +85,15 @@ void see_others(Identity& identity, const Candidates& others, bool beside_target
 }
 
 auto py_teach(const Candidate& target, const Candidates& others, std::optional<Verifier*> verifier,
-              std::uint64_t seed, Detector& detector, double trust, const Pose& lead,
+              std::uint64_t seed, Detector& detector, double trust, const Pose& lead, bool exact,
               const std::vector<std::tuple<ShapeFilter*, double, bool>>& shapes) {
   std::vector<ShapeTurn> turns;
   for (const auto& [filter, rate, taken] : shapes) {
     require(filter, "a shape filter cannot be None");
     turns.push_back({*filter, rate, taken});
   }
-  return teach(target, others, verifier.value_or(nullptr), seed, detector, trust, lead, turns);
+  return teach(target, others, verifier.value_or(nullptr), seed, detector, trust, lead, exact,
+               turns);
 }
 
 template <AppearanceKind Kind>
@@ -122,7 +123,7 @@ void bind_observer(py::module_& module) {
       .def_property_readonly("first_look", appearance<kFirstLook>)
       .def_property_readonly("core", appearance<kCore>)
       .def("teach", py_teach, "others"_a, "verifier"_a, "seed"_a, "detector"_a, "trust"_a, "lead"_a,
-           "shapes"_a, WithoutGil());
+           "exact"_a, "shapes"_a, WithoutGil());
   py::class_<OwningObserver>(module, "Observer", "cpp/tracking/observer.hpp")
       .def(py::init(&make_observer), "frame"_a, "levels"_a, "models"_a, "network"_a, "expected"_a,
            "last"_a, "first"_a, "lost_for"_a, "shake"_a, "threads"_a)

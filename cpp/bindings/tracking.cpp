@@ -7,6 +7,7 @@
 #include "tracking/local_features.hpp"
 #include "tracking/shape_filter.hpp"
 #include "tracking/signature.hpp"
+#include "tracking/template.hpp"
 #include "tracking/upright_box.hpp"
 #include "tracking/verifier.hpp"
 
@@ -45,6 +46,26 @@ std::vector<std::pair<Pose, float>> py_blobs(const Detector& detector, const py:
        released([&] { return find_blobs(frame, detector.colours(), target, area, count); }))
     blobs.emplace_back(blob.pose, blob.contrast);
   return blobs;
+}
+
+Template make_template(const py::object& options, const py::object& tuning) {
+  const auto own = settings_of(options), tuned = settings_of(tuning);
+  return Template({.scale = own("scale"),
+                   .aspect = own("aspect"),
+                   .rotation = own("rotation"),
+                   .most_spread = tuned("aligned_spread")});
+}
+
+void py_learn_template(Template& part, const py::array& image, Levels levels, const Pose& pose,
+                       const Pose& given) {
+  const Frame frame = frame_in(image, levels);
+  released([&] { part.learn(frame, pose, given); });
+}
+
+std::optional<Pose> py_align(const Template& part, const py::array& image, Levels levels,
+                             const Pose& guess) {
+  const Frame frame = frame_in(image, levels);
+  return released([&] { return part.align(frame, guess); });
 }
 
 ShapeFilter make_shape_filter(const Pose& target, const py::object& axis,
@@ -140,8 +161,12 @@ void bind_tracking(py::module_& module) {
       .def_readonly("match", &ShapeReading::match);
   bind_part<ShapeFilter>(module, "ShapeFilter", "cpp/tracking/shape_filter.hpp")
       .def(py::init(&make_shape_filter), "target"_a, "axis"_a, "tuning"_a)
-      .def("follow", &ShapeFilter::follow, "region"_a, "pose"_a, "weight"_a, "rate"_a, "lead"_a = 0.0,
-           WithoutGil());
+      .def("follow", &ShapeFilter::follow, "region"_a, "pose"_a, "weight"_a, "rate"_a,
+           "lead"_a = 0.0, WithoutGil());
+  bind_part<Template>(module, "Template", "cpp/tracking/template.hpp")
+      .def(py::init(&make_template), "options"_a, "tuning"_a)
+      .def("learn", py_learn_template, "frame"_a, "levels"_a, "pose"_a, "given"_a)
+      .def("align", py_align, "frame"_a, "levels"_a, "guess"_a);
   bind_part<Verifier>(module, "Verifier", "cpp/tracking/verifier.hpp")
       .def(py::init(&make_verifier), "describer"_a, "dictionaries"_a, "options"_a, "tuning"_a);
   py::class_<Motion>(module, "Motion", "cpp/tracking/camera_motion.hpp")

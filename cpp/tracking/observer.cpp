@@ -12,7 +12,7 @@ std::pair<Pose, std::vector<double>> teach(const Candidate& target,
                                            const std::vector<const Candidate*>& others,
                                            Verifier* verifier, std::uint64_t seed,
                                            Detector& detector, double trust, const Pose& lead,
-                                           const std::vector<ShapeTurn>& shapes) {
+                                           bool exact, const std::vector<ShapeTurn>& shapes) {
   const Observation& seen = *target.observation;
   const Proposal& proposal = target.sighting.proposal;
   (proposal.pose + lead).warp();  // refuses one that is not finite
@@ -35,12 +35,13 @@ std::pair<Pose, std::vector<double>> teach(const Candidate& target,
   std::vector<double> matches;
   for (const auto& [filter, rate, taken] : shapes) {
     const ShapeReading reading =
-        filter.follow(*seen.region, proposal.pose + change, std::clamp(proposal.response, 0.f, 1.f),
-                      trust * rate, lead.log_size);
+        exact ? filter.follow(*seen.region, proposal.pose + lead, 0, trust * rate)
+              : filter.follow(*seen.region, proposal.pose + change,
+                              std::clamp(proposal.response, 0.f, 1.f), trust * rate, lead.log_size);
     if (taken) change = change + reading.change;
     matches.push_back(reading.match);
   }
-  return {change, matches};
+  return {exact ? lead : change, matches};
 }
 
 void teach_gallery(Gallery& gallery, const Candidate& best,

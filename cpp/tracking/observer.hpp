@@ -82,13 +82,13 @@ struct ShapeTurn {
 // Teaches the target to the verifier, if there is one, with the first of `others` in its window as
 // background; to the detector; and then to each shape filter, at the shape that those before it
 // have found. The filters learn it `lead` from where they found it, and so come to follow the
-// fitted box. Returns the change of shape, and each filter's match. Nothing changes if a feature
-// throws.
+// fitted box. An `exact` lead is all of the change, and their own readings are not used. Returns
+// the change of shape, and each filter's match. Nothing changes if a feature throws.
 std::pair<Pose, std::vector<double>> teach(const Candidate& target,
                                            const std::vector<const Candidate*>& others,
                                            Verifier* verifier, std::uint64_t seed,
                                            Detector& detector, double trust, const Pose& lead,
-                                           const std::vector<ShapeTurn>& shapes);
+                                           bool exact, const std::vector<ShapeTurn>& shapes);
 
 // Ends a frame for the gallery. If the frame is `sure`, `best` is the target and the others are
 // not.

@@ -14,6 +14,8 @@ from lassotrack.trackers.guided.memory import LEAST_ODDS, Memory
 from lassotrack.trackers.guided.presence import Decision, State
 
 MEMORY = 6  # values
+#: In the place of `fit_evidence`, where the template gave the box: what the network says at best.
+ALIGNED = 1.0, 3.0, 0.3, 0.0
 
 
 def fit_evidence(fit: Fit) -> list[float]:

@@ -17,6 +17,7 @@ from lassotrack._native import (
     Identity,
     Region,
     ShapeFilter,
+    Template,
     Verifier,
 )
 from lassotrack.base.arrays import Floats
@@ -43,6 +44,7 @@ class Models:
     camera: CameraMotion
     #: The target in its first box, and in the latest correction.
     boxes: list[BoxModel]
+    template: Template
     gallery: Gallery
     identity: Identity
     #: A copy of that from the last frame that was beyond doubt.
@@ -62,6 +64,7 @@ class Models:
             shapes,
             CameraMotion(),
             [],
+            Template(options, TUNING),
             Gallery(TUNING),
             identity,
             identity.copy(),
@@ -72,6 +75,7 @@ class Models:
         cls,
         frame: Frame,
         pose: Pose,
+        given: Pose,
         options: GuidedOptions,
         network: BoxNetwork,
         random: np.random.Generator,
@@ -85,6 +89,7 @@ class Models:
             shape.follow(region, pose, 0, 1)
         models.place(region, pose, far=True)
         models.learn_box(network, region, pose.box)
+        models.template.learn(*frame, pose, given)
         if options.dictionaries:
             models.patch_atoms = learn_patch_atoms(frame, pose, options, random, threads)
             models.verifier = _learn_verifier(
@@ -106,6 +111,7 @@ class Models:
         for arrays in tree["boxes"][:2]:
             models.boxes.append(box := BoxModel())
             box.restore(arrays)
+        models.template.restore(tree["template"])
         models.gallery.restore(tree["gallery"])
         models.identity.restore(tree["identity"])
         models.earlier_identity.restore(tree["earlier_identity"])

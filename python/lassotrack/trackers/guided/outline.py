@@ -70,13 +70,21 @@ class Outline:
             self.shown = _between(rest, _constrained(_grown(rest, self.shown), rest, options))
         return fit
 
-    def lead(self, pose: Pose) -> Pose:
-        """How far the box has left the filter. Changes of shape that come and go, such as a
-        stride, are no reason to bend the filter, and are left out."""
+    def gap(self, pose: Pose) -> Pose:
+        """How far the box has left the filter."""
         rest = self._rest(pose)
         gap = Pose.of_box(_grown(rest, self.shown)) - Pose.of_box(rest)
-        log_aspect = _beyond(gap.log_aspect, TUNING.aspect_slack) * math.cos(2 * pose.angle)
-        return Pose(gap.x, gap.y, _beyond(gap.log_size, TUNING.size_slack), log_aspect)
+        return Pose(gap.x, gap.y, gap.log_size, gap.log_aspect * math.cos(2 * pose.angle))
+
+    def lead(self, pose: Pose) -> Pose:
+        """The gap, less changes of shape that come and go, such as a stride's."""
+        x, y, log_size, log_aspect, *_ = self.gap(pose).values
+        size, aspect = _beyond(log_size, TUNING.size_slack), _beyond(log_aspect, TUNING.aspect_slack)
+        return Pose(x, y, size, aspect)
+
+    def settle(self) -> None:
+        """Say that the filter's pose is exact."""
+        self.offsets, self.shown, self.match, self.fits = [0.0] * 4, [0.0] * 4, 1.0, self.fits + 1
 
     def follow(self, pose: Pose, rate: float) -> Pose:
         """The filter's pose, after a step towards the box's shape. The box stays where it is."""

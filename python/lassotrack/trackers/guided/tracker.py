@@ -9,7 +9,7 @@ from lassotrack._native import Candidate, Look, Observer, Region, inner_box
 from lassotrack.base.frames import Frame
 from lassotrack.geometry.poses import Pose
 from lassotrack.trackers.base import Result, Tracker
-from lassotrack.trackers.guided.confidence import Belief, fit_evidence, frame_evidence
+from lassotrack.trackers.guided.confidence import ALIGNED, Belief, fit_evidence, frame_evidence
 from lassotrack.trackers.guided.crossing import Crossing
 from lassotrack.trackers.guided.fitted import Fitted, shipped
 from lassotrack.trackers.guided.memory import Memory
@@ -41,7 +41,8 @@ class Policy:
     #: its size changed quickly, and what the confidence takes from the edges.
     match: float = 1.0
     growing: bool = False
-    fit: list[float] = field(default_factory=lambda: [1.0, 1.0, 0.3, 0.0])
+    aligned: bool = True
+    fit: list[float] = field(default_factory=lambda: list(ALIGNED))
 
 
 @dataclass
@@ -63,7 +64,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         least = max(TUNING.least_side, max(given.width, given.height) / TUNING.most_elongated)
         pose = given.stretched(max(least / given.width, 1), max(least / given.height, 1))
         network, random = self.fitted.box, self._random(0)
-        models = Models.start(frame, pose, self.options, network, random, self.threads)
+        models = Models.start(frame, pose, given, self.options, network, random, self.threads)
         return GuidedState(models, Policy(pose, given - pose, Memory(pose)))
 
     def _advance(self, state: GuidedState, track: Track, frame: Frame) -> Result:
@@ -89,7 +90,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         if decision.state is State.HELD:
             pose = decision.best.pose
             others = [other for other in candidates if pose.apart(other.pose)]
-            self._hold(state, track, observer, decision, others)
+            self._hold(state, track, frame, observer, decision, others)
         else:
             others = candidates
             self._coast(state, track, observer, decision.best)
@@ -158,6 +159,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         self,
         state: GuidedState,
         track: Track,
+        frame: Frame,
         observer: Observer,
         decision: Decision[Candidate],
         others: list[Candidate],
@@ -178,13 +180,19 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         due = target.odds > TUNING.learn_odds and not self.updates % TUNING.verifier_interval
         seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
         verifier = models.verifier if due else None
-        gap = Pose() if jump else policy.outline.lead(policy.pose)
-        share = TUNING.position_lead
-        lead = Pose(share * gap.x, share * gap.y, TUNING.size_lead * gap.log_size)
-        change, matches = target.teach(others, verifier, seed, models.detector, trust, lead, shapes)
+        aligned = None
+        if fitting or policy.aligned:
+            aligned = models.template.align(*frame, target.pose + policy.outline.gap(target.pose))
+        policy.aligned = exact = aligned is not None
+        if aligned is not None:
+            lead = aligned - target.pose
+        else:
+            gap, share = Pose() if jump else policy.outline.lead(target.pose), TUNING.position_lead
+            lead = Pose(share * gap.x, share * gap.y, TUNING.size_lead * gap.log_size)
+        change, matches = target.teach(others, verifier, seed, models.detector, trust, lead, exact, shapes)
         policy.match = matches[-1] if fitting else policy.match
         policy.growing = abs(change.log_size) > TUNING.growing
-        deformation = models.identity.deformation
+        deformation = 0 if exact else models.identity.deformation
         change -= Pose(angle=_uprighting(target.pose.angle + change.angle, deformation))
         pose, before = _confined(target.pose + change, track), policy.pose
         models.identity.hold(observer, target, pose, policy.match, jump)
@@ -194,7 +202,10 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             motion = models.camera.measure(region, inner_box(pose), inner_box(before))
         models.camera.advance(motion)
         policy.pose = pose
-        if fitting and TUNING.network:
+        if exact:
+            policy.outline.settle()
+            policy.fit = list(ALIGNED)
+        elif fitting and TUNING.network:
             self._fit(state, track, region, trust)
 
         lost_for = policy.presence.lost_for
@@ -283,6 +294,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         for other in mistaken:
             models.gallery.disown(other)
         models.place(seen.region, pose, far)
+        models.template.learn(*frame, pose, given)
         policy.outline.place(pose + policy.inset, given.box)
         models.learn_box(self.fitted.box, seen.region, policy.outline.enclosed(pose).box)
         policy.pose, policy.presence, policy.belief = pose, Presence(), Belief()

@@ -76,6 +76,7 @@ class Tuning:
     farthest_background: float = 1.6  # sides; the window ends soon after
 
     # The outline. An edge moves in shares of the box's side.
+    aligned_spread: float = 1.5  # samples of the template; a less certain alignment is not used
     carry: float = 0.4  # of the last offsets, from which the network starts; with more it runs away
     longest_step: float = 0.4  # of an edge; the network's view ends soon after
     presence_odds: float = -1  # the network's odds for the target, at which its edges count half

@@ -12,5 +12,5 @@ def upgraded(cache: Tree) -> Tree:
     models = dict(cache["state"]["models"])
     del models["outline"]
     size, _, angle = models["shapes"]
-    models |= {"shapes": [size, angle], "boxes": []}
+    models |= {"shapes": [size, angle], "boxes": [], "template": {}}
     return {"revision": 5, "state": cache["state"] | {"models": models}}
