@@ -76,7 +76,7 @@ def fit(seed: int, steps: int, rounds: list[list[Path]]) -> Weights:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("stills", type=Path, help="the photographs, as docs/guided.md lays them out")
+    add("stills", type=Path, help="the photographs, as docs/box.md lays them out")
     add("datasets", nargs="+", type=Path, help="folders of NAME/video.mp4 and its truth")
     add("--work", type=Path, required=True, metavar="DIR", help="needs 4 GB")
     add("--out", type=Path, default=SHIPPED)

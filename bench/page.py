@@ -1,6 +1,6 @@
 """Runs every benchmark, and prints docs/benchmarks.md from the template beside this file.
 
-    python bench/page.py DATA --models MODELS --held-out weights --work DIR > docs/benchmarks.md
+    python bench/page.py DATA --models MODELS --work DIR > docs/benchmarks.md
 
 It takes about 45 minutes on two idle cores. Each command's output is kept in DIR, so an interrupted
 run resumes. Use an empty DIR after any change to the code.
@@ -37,14 +37,13 @@ def machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="holds wild, otb, drone, wild-peers and published")
+    add("data", type=Path, help="holds varied, wild, otb, drone, wild-peers and published")
     add("--models", type=Path, required=True, help="of Nano and Vit")
-    add("--held-out", type=Path, required=True, metavar="DIR", help="from fit.py")
     add("--work", type=Path, required=True, metavar="DIR")
     add("--cache", type=Path, metavar="DIR", help="keep decoded frames here; by default in --work")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
-    places = {"DATA": args.data, "MODELS": args.models, "WEIGHTS": args.held_out}
+    places = {"DATA": args.data, "MODELS": args.models}
     places |= {"FRAMES": args.cache or args.work / "frames", "RUNS": args.work / "runs"}
 
     def run(command: str) -> str:

@@ -131,7 +131,9 @@ def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
     blobs = models.detector.blobs(frame, (0, 1), pose, (0, 0, 100 * trust, 100), 3)
     shapes = [(models.shapes[0], trust, True)]
     lead = (pose - first) * 0.01
-    _, (match,) = best.teach(others, models.verifier, 0, models.detector, trust, lead, bool(lost_for), shapes)
+    _, (match,) = best.teach(
+        others, models.verifier, 0, models.detector, trust, lead, bool(lost_for), shapes
+    )
     models.template.align(frame, (0, 1), pose)
     models.identity.hold(observer, best, pose, match, False)
     models.identity.see_others(others, True)
@@ -146,7 +148,9 @@ def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
 
 def started(frame, pose):
     options = GuidedOptions(cells=21, atoms=4, ksvd_iterations=0)
-    return Models.start(Frame(frame), pose, pose, options, shipped().box, np.random.default_rng(0), 1)
+    return Models.start(
+        Frame(frame), pose, pose, options, shipped().box, np.random.default_rng(0), 1
+    )
 
 
 def observer(first_frame, frame, first, pose, trust, lost_for):

@@ -215,7 +215,9 @@ class Pairs:
             view = _sampled(picture, _PIXELS, place, cv2.BORDER_REFLECT)
             for other, beside in staging.neighbours:
                 twin = other is thing.cutout
-                view = _over(view, self._placed(other, beside + random.normal(0, 4, 2) * (1 - twin)))
+                view = _over(
+                    view, self._placed(other, beside + random.normal(0, 4, 2) * (1 - twin))
+                )
             if not thing.masked:
                 layer[..., 3] = _with_margin(mask, random)
             elif self._chance(0.15):

@@ -107,5 +107,7 @@ def test_a_run_that_is_stopped_and_resumed_gives_the_same_weights(data, fitting,
     whole = training.train(pairs, 0, 4, data / "whole.pt").arrays()
     with pytest.raises(InterruptedError):
         training.train(Interrupted(cutouts), 0, 4, data / "parts.pt")
-    np.testing.assert_equal(training.train(Interrupted(cutouts), 0, 4, data / "parts.pt").arrays(), whole)
+    np.testing.assert_equal(
+        training.train(Interrupted(cutouts), 0, 4, data / "parts.pt").arrays(), whole
+    )
     assert (training.train(pairs, 1, 4, data / "other.pt").arrays()["stem"] != whole["stem"]).any()

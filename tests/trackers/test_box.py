@@ -11,7 +11,9 @@ from lassotrack.geometry import iou
 from lassotrack.trackers.guided.fitted import shipped_arrays
 from scenes import Scene, boxes_of, centred, drifting, follow, texture
 
-either_preset = pytest.mark.parametrize("options", [{}, {"preset": "fast"}], ids=["default", "fast"])
+either_preset = pytest.mark.parametrize(
+    "options", [{}, {"preset": "fast"}], ids=["default", "fast"]
+)
 
 
 def test_the_weights_keep_to_their_limits():
@@ -22,7 +24,10 @@ def test_the_weights_keep_to_their_limits():
 @either_preset
 @pytest.mark.parametrize("seed", range(3))
 def test_a_box_on_a_still_frame_of_noise_stays(seed, options):
-    frame, box = np.random.default_rng(seed).integers(0, 256, (240, 320, 3), np.uint8), (90, 70, 60, 45)
+    frame, box = (
+        np.random.default_rng(seed).integers(0, 256, (240, 320, 3), np.uint8),
+        (90, 70, 60, 45),
+    )
     assert abs(boxes_of(follow(lassotrack.create(**options), [frame] * 100, box)) - box).max() < 0.5
 
 

@@ -79,7 +79,10 @@ class Outline:
     def lead(self, pose: Pose) -> Pose:
         """The gap, less changes of shape that come and go, such as a stride's."""
         x, y, log_size, log_aspect, *_ = self.gap(pose).values
-        size, aspect = _beyond(log_size, TUNING.size_slack), _beyond(log_aspect, TUNING.aspect_slack)
+        size, aspect = (
+            _beyond(log_size, TUNING.size_slack),
+            _beyond(log_aspect, TUNING.aspect_slack),
+        )
         return Pose(x, y, size, aspect)
 
     def settle(self) -> None:

@@ -41,8 +41,9 @@ class Policy:
     #: its size changed quickly, and what the confidence takes from the edges.
     match: float = 1.0
     growing: bool = False
-    aligned: bool = True
     fit: list[float] = field(default_factory=lambda: list(ALIGNED))
+    #: Whether the template gave the last pose. It is then tried on every frame.
+    aligned: bool = True
 
 
 @dataclass
@@ -169,44 +170,39 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         trust = min(max(1 + (target.odds - TUNING.sure_odds) / 3, TUNING.least_trust), 1)
         turn, waiting = divmod(self.updates, self.options.fit_interval)
         turning = abs(track.momentum.mean.angle) > TUNING.turning
-        fitting = (
-            jump
-            or not waiting
-            or turning
-            or policy.growing
-            or target.response < TUNING.changed_response
-        )
+        changing = turning or policy.growing or target.response < TUNING.changed_response
+        fitting = jump or changing or not waiting
+        exact = self._aligned(state, frame, target) if fitting or policy.aligned else None
+        policy.aligned = exact is not None
+        lead = self._lead(policy, decision) if exact is None else exact - target.pose
+
         shapes = models.shape_turns(self.options, turn, turning) if fitting else []
+        if TUNING.alternate and not (jump or changing) and not turn % 2:
+            shapes = shapes[:-1]
         due = target.odds > TUNING.learn_odds and not self.updates % TUNING.verifier_interval
         seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
         verifier = models.verifier if due else None
-        aligned = None
-        if fitting or policy.aligned:
-            aligned = models.template.align(*frame, target.pose + policy.outline.gap(target.pose))
-        policy.aligned = exact = aligned is not None
-        if aligned is not None:
-            lead = aligned - target.pose
-        else:
-            gap, share = Pose() if jump else policy.outline.lead(target.pose), TUNING.position_lead
-            lead = Pose(share * gap.x, share * gap.y, TUNING.size_lead * gap.log_size)
-        change, matches = target.teach(others, verifier, seed, models.detector, trust, lead, exact, shapes)
-        policy.match = matches[-1] if fitting else policy.match
+        change, matches = target.teach(
+            others, verifier, seed, models.detector, trust, lead, policy.aligned, shapes
+        )
+        policy.match = matches[-1] if shapes and shapes[-1][0] is models.shapes[0] else policy.match
         policy.growing = abs(change.log_size) > TUNING.growing
-        deformation = 0 if exact else models.identity.deformation
-        change -= Pose(angle=_uprighting(target.pose.angle + change.angle, deformation))
+        if not policy.aligned:
+            angle, deformation = target.pose.angle + change.angle, models.identity.deformation
+            change -= Pose(angle=_uprighting(angle, deformation))
         pose, before = _confined(target.pose + change, track), policy.pose
         models.identity.hold(observer, target, pose, policy.match, jump)
 
-        region, motion = target.region, observer.motion
+        motion = observer.motion
         if jump:
-            motion = models.camera.measure(region, inner_box(pose), inner_box(before))
+            motion = models.camera.measure(target.region, inner_box(pose), inner_box(before))
         models.camera.advance(motion)
         policy.pose = pose
-        if exact:
+        if policy.aligned:
             policy.outline.settle()
             policy.fit = list(ALIGNED)
-        elif fitting and TUNING.network:
-            self._fit(state, track, region, trust)
+        elif fitting:
+            self._fit(state, track, target.region, trust)
 
         lost_for = policy.presence.lost_for
         if jump or lost_for:
@@ -219,6 +215,16 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             track.momentum.fade()
         else:
             track.momentum.record(pose - before)
+
+    def _aligned(self, state: GuidedState, frame: Frame, target: Candidate) -> Pose | None:
+        guess = target.pose + state.policy.outline.gap(target.pose)
+        return state.models.template.align(*frame, guess)
+
+    def _lead(self, policy: Policy, decision: Decision[Candidate]) -> Pose:
+        """How far from where they found the target the filters learn it."""
+        gap = Pose() if decision.jump else policy.outline.lead(decision.best.pose)
+        share = TUNING.position_lead
+        return Pose(share * gap.x, share * gap.y, TUNING.size_lead * gap.log_size)
 
     def _fit(self, state: GuidedState, track: Track, region: Region, trust: float) -> None:
         models, policy, outline = state.models, state.policy, state.policy.outline

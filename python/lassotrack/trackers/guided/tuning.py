@@ -94,7 +94,7 @@ class Tuning:
     shape_feedback: float = 0.1  # rate at which the pose takes up the rest
     position_lead: float = 0.5  # the share of the way to the box at which the detector learns,
     size_lead: float = 0.3  # and the filter of the size
-    network: bool = True
+    alternate: bool = False
 
     # The course and the rivals.
     velocity_rate: float = 0.2  # slow, so that a crossing does not bend the course
