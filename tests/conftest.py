@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-# The tests run a process on each core, where the threads of BLAS would only spin against each other.
+# There is a test process on each core, so the threads of BLAS would only spin against each other.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)

@@ -94,3 +94,10 @@ def test_the_filter_follows_the_box(options):
     results = follow(tracker, (blob(scene, *shape) for shape in shapes), truth[0])
     assert iou(results[-1].box, truth[-1]) > 0.75
     assert iou(tracker.state.policy.pose.box, truth[-1]) > 0.65
+
+
+@either_preset
+def test_motion_of_a_twentieth_of_a_pixel_a_frame_is_measured(options):
+    scene, truth = Scene(noise=2), drifting(40, step=(0.05, -0.03))
+    found = boxes_of(follow(lassotrack.create(**options), map(scene.draw, truth), truth[0]))
+    assert abs(found - truth[1:]).max() < 0.15

@@ -13,6 +13,8 @@ __all__: list[str] = [
     "LEVEL",
     "MAX_ATOMS",
     "MAX_GRAM_ATOMS",
+    "BoxModel",
+    "BoxNetwork",
     "CameraMotion",
     "Candidate",
     "Coder32",
@@ -20,7 +22,6 @@ __all__: list[str] = [
     "Correlator",
     "Describer",
     "Detector",
-    "EdgeNetwork",
     "Fit",
     "FrameFeatures",
     "Gallery",
@@ -28,12 +29,12 @@ __all__: list[str] = [
     "Look",
     "Motion",
     "Observer",
-    "Outline",
     "Perceptron",
     "Pose",
     "Region",
     "ShapeFilter",
     "ShapeReading",
+    "Template",
     "Verifier",
     "Window",
     "blob_span",
@@ -41,6 +42,8 @@ __all__: list[str] = [
     "fisher_distance",
     "fisher_learn",
     "hog",
+    "inner_box",
+    "inscribed",
     "joint_decision",
     "joint_lasso",
     "ksvd",
@@ -269,7 +272,36 @@ class ShapeFilter:
         pose: Pose,
         weight: typing.SupportsFloat | typing.SupportsIndex,
         rate: typing.SupportsFloat | typing.SupportsIndex,
+        lead: typing.SupportsFloat | typing.SupportsIndex = 0.0,
     ) -> ShapeReading: ...
+    def restore(
+        self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
+
+class Template:
+    """
+    cpp/tracking/template.hpp
+    """
+    def __init__(self, options: typing.Any, tuning: typing.Any) -> None: ...
+    def align(
+        self,
+        frame: numpy.ndarray,
+        levels: tuple[
+            typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+        ],
+        guess: Pose,
+    ) -> Pose | None: ...
+    def copy(self) -> Template: ...
+    def learn(
+        self,
+        frame: numpy.ndarray,
+        levels: tuple[
+            typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
+        ],
+        pose: Pose,
+        given: Pose,
+    ) -> None: ...
     def restore(
         self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
     ) -> None: ...
@@ -298,38 +330,6 @@ class Verifier:
         self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
     ) -> None: ...
     def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
-
-class Perceptron:
-    """
-    cpp/tracking/networks.hpp
-    """
-    def __init__(
-        self, layers: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]]
-    ) -> None: ...
-    def apply(
-        self,
-        rows: collections.abc.Sequence[
-            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex]
-        ],
-    ) -> list[list[float]]: ...
-    def recur(
-        self,
-        values: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
-        memory: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
-    ) -> tuple[float, list[float]]: ...
-
-class EdgeNetwork:
-    """
-    cpp/tracking/networks.hpp
-    """
-    def __init__(
-        self,
-        convolutions: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]],
-        head: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]],
-    ) -> None: ...
-    def apply(
-        self, maps: numpy.typing.NDArray[numpy.float32], cues: numpy.typing.NDArray[numpy.float32]
-    ) -> numpy.typing.NDArray[numpy.float32]: ...
 
 class Motion:
     """
@@ -367,59 +367,74 @@ class CameraMotion:
     ) -> None: ...
     def state(self) -> dict[str, numpy.typing.NDArray[numpy.float32]]: ...
 
+class Perceptron:
+    """
+    cpp/network/perceptron.hpp
+    """
+    def __init__(
+        self, layers: collections.abc.Sequence[numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def apply(
+        self,
+        rows: collections.abc.Sequence[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex]
+        ],
+    ) -> list[list[float]]: ...
+    def recur(
+        self,
+        values: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+        memory: collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex],
+    ) -> tuple[float, list[float]]: ...
+
+class BoxNetwork:
+    """
+    cpp/network/box_network.hpp
+    """
+    def __init__(
+        self, layers: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
+    ) -> None: ...
+    def compare(
+        self,
+        first: numpy.typing.NDArray[numpy.float32],
+        edges: typing.Annotated[
+            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
+        ],
+        view: numpy.typing.NDArray[numpy.float32],
+    ) -> tuple[
+        typing.Annotated[list[float], "FixedSize(4)"],
+        typing.Annotated[list[float], "FixedSize(4)"],
+        float,
+    ]: ...
+
 class Fit:
-    @property
-    def feedback(self) -> Pose: ...
-    @property
-    def gate_inputs(self) -> numpy.typing.NDArray[numpy.float32]: ...
+    """
+    cpp/tracking/box_model.hpp
+    """
     @property
     def presence(self) -> float: ...
     @property
-    def rest(self) -> typing.Annotated[list[float], "FixedSize(4)"]: ...
+    def spreads(self) -> typing.Annotated[list[float], "FixedSize(4)"]: ...
     @property
-    def spread(self) -> float: ...
-    @property
-    def step(self) -> float: ...
+    def steps(self) -> typing.Annotated[list[float], "FixedSize(4)"]: ...
 
-class Outline:
+class BoxModel:
     """
-    cpp/tracking/outline.hpp
+    cpp/tracking/box_model.hpp
     """
-    def __init__(self, options: typing.Any, tuning: typing.Any) -> None: ...
-    def copy(self) -> Outline: ...
-    def enclosed(self, pose: Pose) -> Pose: ...
-    def expected(self, pose: Pose) -> typing.Annotated[list[float], "FixedSize(4)"]: ...
+    def __init__(self) -> None: ...
+    def copy(self) -> BoxModel: ...
     def fit(
         self,
-        network: EdgeNetwork,
-        gate: Perceptron,
+        network: BoxNetwork,
         region: Region,
-        motion: Motion,
-        pose: Pose,
-        before: Pose,
-        cues: typing.Annotated[
-            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(6)"
-        ],
-        trust: typing.SupportsFloat | typing.SupportsIndex,
-    ) -> Fit: ...
-    def inputs(
-        self,
-        region: Region,
-        motion: Motion,
         box: typing.Annotated[
             collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
         ],
-        pose: Pose,
-        before: Pose,
-        cues: typing.Annotated[
-            collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(6)"
-        ],
-    ) -> tuple[numpy.typing.NDArray[numpy.float32], numpy.typing.NDArray[numpy.float32]]: ...
-    def place(
+    ) -> Fit: ...
+    def learn(
         self,
+        network: BoxNetwork,
         region: Region,
-        motion: Motion,
-        pose: Pose,
         box: typing.Annotated[
             collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
         ],
@@ -440,6 +455,8 @@ class Candidate:
         seed: typing.SupportsInt | typing.SupportsIndex,
         detector: Detector,
         trust: typing.SupportsFloat | typing.SupportsIndex,
+        lead: Pose,
+        exact: bool,
         shapes: collections.abc.Sequence[
             tuple[ShapeFilter, typing.SupportsFloat | typing.SupportsIndex, bool]
         ],
@@ -586,6 +603,13 @@ def hog(
     cell: typing.SupportsInt | typing.SupportsIndex,
     threads: typing.SupportsInt | typing.SupportsIndex,
 ) -> numpy.typing.NDArray[numpy.float32]: ...
+def inner_box(pose: Pose) -> typing.Annotated[list[float], "FixedSize(4)"]: ...
+def inscribed(
+    box: typing.Annotated[
+        collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
+    ],
+    like: Pose,
+) -> Pose: ...
 def joint_decision(
     modalities: collections.abc.Sequence[
         tuple[
@@ -829,7 +853,6 @@ def read_around(
         typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
     ],
     detector: Detector,
-    outline: Outline,
     pose: Pose,
 ) -> Region: ...
 def sample_patch(
