@@ -85,6 +85,9 @@ class SquareTracker:
     def init(self, frame, box):
         self.box = tuple(box)
 
+    def _prepared(self, frame):
+        return lambda: self.update(frame)
+
     def update(self, frame):
         _, y, w, h = self.box
         columns = np.flatnonzero(frame[int(y + h / 2)].mean(axis=-1) > 110)

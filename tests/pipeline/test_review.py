@@ -134,7 +134,7 @@ def test_a_training_set_says_what_became_of_a_collapse(video, follow, tmp_path, 
     follow(visiting(range(20, 60)))
     run = track(video, keyframes=[(0, "a", at(40)), (0, "b", at(49))])
     summary = run.save(tmp_path / "set", format="yolo", every=10, keep_doubtful=keep)
-    pictures = sorted(int(path.stem) for path in tmp_path.glob("set/images/*"))
+    pictures = sorted(int(path.stem[-6:]) for path in tmp_path.glob("set/images/*"))
     assert pictures == list(range(0, 60 if keep else 20, 10))
     assert summary.left_out == (0 if keep else 4)
     assert f"and 4 {'with' if keep else 'on which'} two boxes" in summary.notes[0]
