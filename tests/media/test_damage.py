@@ -40,6 +40,7 @@ KINDS = {
     "vp8.ogv": VP8,
     "vp8.ivf": VP8,
     "rv20.rm": {"codec": "rv20", "options": {"qmax": "4"}},
+    "animated.gif": {"codec": "gif", "options": {}, "pixels": "rgb8"},
     "raw.h264": {},
     "raw.hevc": HEVC,
     "raw.mjpeg": JPEG,

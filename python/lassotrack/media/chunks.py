@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import sys
 import zlib
 from collections.abc import Iterator
 
@@ -158,6 +159,33 @@ class _Ivf(Chunks):
         if position == 0:
             return _little(data, 6, 2)
         return 12 + _little(data, 0, 4) if any(data[:12]) else None
+
+
+class _Gif(_Raw):
+    """Each picture or extension has a header, and then blocks of data up to an empty one."""
+
+    _in_blocks = False
+
+    def length(self, data: bytes, position: int) -> int | None:
+        if self._in_blocks:
+            length = 0
+            while self._in_blocks and length < len(data):
+                self._in_blocks = data[length] > 0
+                length += 1 + data[length]
+        elif position == 0:
+            length = 13 + self._palette(data[10])
+        elif data[:1] in (b",", b"!"):
+            length = 2 if data[:1] == b"!" else 11 + self._palette(data[9])
+            self._in_blocks = True
+        else:
+            return UNCHECKED if data[:1] == b";" else None
+        # The file must not end before the blocks do.
+        self.end = sys.maxsize if self._in_blocks else None
+        return length
+
+    @staticmethod
+    def _palette(flags: int) -> int:
+        return 6 << (flags & 7) if flags & 0x80 else 0
 
 
 class _Mxf(Chunks):
@@ -375,7 +403,7 @@ _KINDS: dict[bytes, type[Chunks]] = {
     rb"DKIF": _Ivf,
     rb"\x06\x0e\x2b\x34": _Mxf,
     rb"\.RMF": _RealMedia,
-    rb"GIF8": Chunks,
+    rb"GIF8": _Gif,
     rb"OggS": _Ogg,
     rb"\x30\x26\xb2\x75": _Asf,
     rb"nut/multimedia": _Nut,
