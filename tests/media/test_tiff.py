@@ -112,7 +112,10 @@ def test_a_part_of_an_ome_set_is_named_if_it_has_channels(tmp_path):
 @pytest.mark.parametrize("share", [0.3, 0.7, 0.998])
 @pytest.mark.parametrize(
     "options",
-    [{"imagej": True}, {"ome": True}, {"imagej": True, "truncate": True}, {"truncate": True}],
+    [
+        *({"imagej": True}, {"ome": True}, {"ome": True, "bigtiff": True, "byteorder": ">"}),
+        *({"imagej": True, "truncate": True}, {"truncate": True}),
+    ],
 )
 def test_a_cut_stack_is_neither_shorter_nor_alternating(tmp_path, options, share):
     data = np.stack([STACK] * 3, axis=1)

@@ -98,7 +98,8 @@ def _has_lost_its_description(file: Any) -> bool:
         return False
     file.filehandle.seek(page.offset)
     (count,) = struct.unpack(layout.tagnoformat, file.filehandle.read(layout.tagnosize))
-    tags = struct.iter_unpack(layout.tagheaderformat, file.filehandle.read(count * layout.tagsize))
+    tag = f"{file.byteorder}HH{'Q8s' if file.is_bigtiff else 'I4s'}"  # code, type, length, value
+    tags = struct.iter_unpack(tag, file.filehandle.read(count * layout.tagsize))
     return any(code == _DESCRIPTION and length > 4 for code, _, length, _ in tags)
 
 
