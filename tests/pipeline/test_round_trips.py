@@ -168,6 +168,15 @@ def test_what_was_given_as_gone_is_still_gone(tmp_path, name, every):
     assert [row.frame for row in again if not row.gone] == [*range(3, 12), *range(22, 33)]
 
 
+def test_white_space_does_not_part_a_mot_file_from_its_sidecar(tmp_path):
+    run(KEYS).save(path := tmp_path / "a.txt")
+    expected = read_keyframes(path)
+    path.write_bytes(path.read_bytes().replace(b"\n", b" \r\n") + b"\r\n")
+    assert read_keyframes(path) == expected
+    path.write_bytes(path.read_bytes().replace(b",16,16,", b",17,16,", 1))
+    assert "doubtful boxes count as given" in run(path).save().notes[0]
+
+
 def test_a_mot_file_that_was_replaced_is_not_read_with_the_earlier_sidecar(tmp_path):
     run(KEYS).save(tmp_path / "a.txt")
     (tmp_path / "a.txt").write_text("1,1,64,12,16,16,1,1,1\n")

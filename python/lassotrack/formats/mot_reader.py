@@ -57,7 +57,10 @@ def read_mot(
     if sidecar and is_whole:
         keys = sidecar.completed(keys)
     elif sidecar:
-        notes.append(f"{table.path} was edited, so what was lost in it now counts as gone.")
+        notes.append(
+            f"{table.path} was edited, so what was lost in it now counts as gone, doubtful boxes "
+            "count as given, and the tracks' numbers are the ids."
+        )
     return KeyframeFile(keys, None if frames == ALL_FRAMES else frames, notes=notes)
 
 

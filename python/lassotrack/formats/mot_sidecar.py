@@ -47,8 +47,8 @@ class Sidecar:
         return (json.dumps(vars(self) | {"frames": frames}) + "\n").encode()
 
     def describes(self, lines: Iterable[str]) -> bool:
-        """Whether the MOT file is still as it was written."""
-        text = "".join(f"{line}\n" for line in lines)
+        """Whether the MOT file is still as it was written, but for an editor's white space."""
+        text = "".join(f"{row}\n" for line in lines if (row := line.strip()))
         return hashlib.sha256(text.encode()).hexdigest() == self.checksum
 
     def completed(self, boxes: Iterable[Keyframe]) -> list[Keyframe]:
