@@ -2,6 +2,7 @@
 
 import zlib
 from fractions import Fraction
+from typing import Any
 
 import av
 import numpy as np
@@ -37,7 +38,7 @@ class Converter:
         is_raw = first.format.is_bayer or (is_gray and bits > 10)
         self._kind: type[Image] = Graded if bits > 8 and not is_raw else np.ndarray
         self._reformatter = VideoReformatter()
-        aspect = stream.sample_aspect_ratio or Fraction(1)
+        aspect = stored_aspect(stream)
         self.pixel_aspect = 1 / aspect if self._transposed else aspect
 
     def __call__(self, picture: av.VideoFrame) -> Image:
@@ -62,7 +63,7 @@ class Clock:
     def __init__(
         self, container: InputContainer, stream: av.VideoStream, rate: Fraction | None
     ) -> None:
-        self.rate = rate or stream.average_rate or stream.guessed_rate or DEFAULT_RATE
+        self.rate = _fraction(rate or stream.average_rate or stream.guessed_rate or DEFAULT_RATE)
         self._fixed = rate is not None
         # AVI stores no display times, and those that FFmpeg guesses are out of order.
         self._by_dts = container.format.name == "avi"
@@ -82,6 +83,16 @@ class Clock:
                 self._offset = time - seconds
         self._count, self._last = self._count + 1, time
         return time
+
+
+def stored_aspect(stream: av.VideoStream) -> Fraction:
+    """Width over height of a pixel, before the picture is rotated."""
+    return _fraction(stream.sample_aspect_ratio or 1)
+
+
+def _fraction(value: Any) -> Fraction:
+    """Newer releases of PyAV have a rational type of their own."""
+    return Fraction(value.numerator, value.denominator)
 
 
 def identity(picture: av.VideoFrame) -> tuple[int | None, int]:

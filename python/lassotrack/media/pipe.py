@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from lassotrack.media.decoding import Damage, decode, open_video
-from lassotrack.media.pictures import Clock, Converter
+from lassotrack.media.pictures import Clock, Converter, stored_aspect
 from lassotrack.media.source import DamagedSource, Frame
 from lassotrack.media.stream import StreamSource
 from lassotrack.media.structure import Structure
@@ -36,7 +36,7 @@ class PipeSource(StreamSource):
         self._clock = Clock(self._container, self._stream, rate)
         super().__init__(self._decoded(), self._clock.rate)
         self.name = name
-        self.pixel_aspect = self._stream.sample_aspect_ratio or Fraction(1)
+        self.pixel_aspect = stored_aspect(self._stream)
         if self._reader.descriptor is not None:  # the shell may have opened a file as the pipe
             self.paths = (Path(f"/dev/fd/{self._reader.descriptor}"),)
 
