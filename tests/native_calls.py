@@ -134,7 +134,7 @@ def track_one_frame(models, frame, pose, first, trust=1.0, lost_for=0):
     _, (match,) = best.teach(
         others, models.verifier, 0, models.detector, trust, lead, bool(lost_for), shapes
     )
-    models.template.align(frame, (0, 1), pose)
+    models.template.align(frame, (0, 1), pose, search=True)
     models.identity.hold(observer, best, pose, match, False)
     models.identity.see_others(others, True)
     models.gallery.disown(best)

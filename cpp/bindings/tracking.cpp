@@ -63,9 +63,9 @@ void py_learn_template(Template& part, const py::array& image, Levels levels, co
 }
 
 std::optional<Pose> py_align(const Template& part, const py::array& image, Levels levels,
-                             const Pose& guess) {
+                             const Pose& guess, bool search) {
   const Frame frame = frame_in(image, levels);
-  return released([&] { return part.align(frame, guess); });
+  return released([&] { return part.align(frame, guess, search); });
 }
 
 ShapeFilter make_shape_filter(const Pose& target, const py::object& axis,
@@ -166,7 +166,7 @@ void bind_tracking(py::module_& module) {
   bind_part<Template>(module, "Template", "cpp/tracking/template.hpp")
       .def(py::init(&make_template), "options"_a, "tuning"_a)
       .def("learn", py_learn_template, "frame"_a, "levels"_a, "pose"_a, "given"_a)
-      .def("align", py_align, "frame"_a, "levels"_a, "guess"_a);
+      .def("align", py_align, "frame"_a, "levels"_a, "guess"_a, "search"_a = false);
   bind_part<Verifier>(module, "Verifier", "cpp/tracking/verifier.hpp")
       .def(py::init(&make_verifier), "describer"_a, "dictionaries"_a, "options"_a, "tuning"_a);
   py::class_<Motion>(module, "Motion", "cpp/tracking/camera_motion.hpp")
@@ -184,7 +184,8 @@ void bind_tracking(py::module_& module) {
       .def("measure", &CameraMotion::measure, "region"_a, "expected"_a, "last"_a, WithoutGil())
       .def("advance", &CameraMotion::advance, "motion"_a)
       .def("forget", &CameraMotion::forget);
-  module.def("inner_box", inner_box, "pose"_a);
+  module.def(
+      "inner_box", [](const Pose& pose) { return std::tuple_cat(inner_box(pose)); }, "pose"_a);
   module.def("inscribed", inscribed, "box"_a, "like"_a);
 }
 

@@ -1,7 +1,6 @@
 #include "tracking/template.hpp"
 
 #include "base/linear_algebra.hpp"
-#include "image/region.hpp"
 
 namespace lassotrack {
 namespace alignment {
@@ -14,6 +13,7 @@ using Jacobian = Eigen::Matrix<float, kMoves, Template::kSamples, Eigen::RowMajo
 constexpr double kInner = 0.9;       // of the box's sides; its rim is partly background
 constexpr double kLeastArea = 150;   // px; fewer pixels could be made to match anything
 constexpr double kReach = 3;         // samples; the gradient says nothing of a longer move
+constexpr double kSearch = 4;        // samples; the filter is seldom further off
 constexpr double kLeastMatch = 0.4;  // with a lower correlation, no step is worth taking
 constexpr double kResidual = 0.01;   // of the variance, at least, since the light is never the same
 
@@ -23,8 +23,9 @@ ImageShape shape_for(double log_aspect) {
   return {1, Template::kSamples / columns, columns};
 }
 
-Region region_for(const Frame& frame, const Pose& pose, ImageShape shape) {
-  const auto room = [](Index samples) { return 1 + 2 * (kReach + 1) / double(samples); };
+// With room for moves of this many samples.
+Region region_for(const Frame& frame, const Pose& pose, ImageShape shape, double reach) {
+  const auto room = [reach](Index samples) { return 1 + 2 * (reach + 1) / double(samples); };
   const Warp wider = pose.stretched(room(shape.width), room(shape.height)).warp();
   const Point step = pose.warp().step(shape.height, shape.width);
   return {frame, Bounds::around(wider), Point(0.5, 0.5), step / 2, step, false, 1};
@@ -36,6 +37,19 @@ Patch patch_at(const Region& region, const Pose& pose, ImageShape shape) {
   patch.array() -= patch.mean();
   const float norm = patch.norm();
   return norm > 1e-3f ? Patch(patch / norm) : Patch::Zero();
+}
+
+Pose best_shift(const Region& region, const Pose& pose, ImageShape shape, const Patch& patch) {
+  Pose best = pose;
+  float most = -1;
+  for (double down = -kSearch; down <= kSearch; down += 2) {
+    for (double across = -kSearch; across <= kSearch; across += 2) {
+      const Point at = pose.warp().at(across / double(shape.width), down / double(shape.height));
+      const float match = patch_at(region, pose.at(at[0], at[1]), shape).dot(patch);
+      if (match > most) most = match, best = pose.at(at[0], at[1]);
+    }
+  }
+  return best;
 }
 
 // A unit turn is `turn` radians, and a sample is `stretch` times as wide as it is high.
@@ -96,16 +110,27 @@ void Template::learn(const Frame& frame, const Pose& pose, const Pose& given) {
   log_aspect_ = float(given.log_aspect), patch_.setZero();
   if (given.width() * given.height() < kLeastArea) return;
   const ImageShape shape = shape_for(log_aspect_);
-  patch_ = patch_at(region_for(frame, part_of(pose), shape), part_of(pose), shape);
+  patch_ = patch_at(region_for(frame, part_of(pose), shape, 0), part_of(pose), shape);
 }
 
-std::optional<Pose> Template::align(const Frame& frame, const Pose& guess) const {
+std::optional<Pose> Template::align(const Frame& frame, const Pose& guess, bool search) const {
   using namespace alignment;
   if (patch_.isZero()) return std::nullopt;
   const ImageShape shape = shape_for(log_aspect_);
+  const Pose start = part_of(guess);
+  const Region region = region_for(frame, start, shape, kReach + search * kSearch);
+  auto part = refined(region, start);
+  if (!part && search) part = refined(region, best_shift(region, start, shape, patch_));
+  if (!part) return std::nullopt;
+  const Pose pose = *part - Pose{.log_size = place_[2], .log_aspect = place_[3]};
+  const Point centre = pose.warp().at(-place_[0], -place_[1]);
+  return pose.at(centre[0], centre[1]);
+}
+
+std::optional<Pose> Template::refined(const Region& region, Pose part) const {
+  using namespace alignment;
+  const ImageShape shape = shape_for(log_aspect_);
   const Point count(shape.width, shape.height);
-  Pose part = part_of(guess);
-  const Region region = region_for(frame, part, shape);
   Patch seen = patch_at(region, part, shape);
   double match = seen.dot(patch_);
   if (!(match > kLeastMatch)) return std::nullopt;
@@ -132,9 +157,7 @@ std::optional<Pose> Template::align(const Frame& frame, const Pose& guess) const
   // What is left is change rather than noise, so it does not average out over the samples.
   const double variance = (1 / (match * match) - 1 + kResidual) * covariance->diagonal().maxCoeff();
   if (!(std::sqrt(variance) < settings_.most_spread)) return std::nullopt;
-  const Pose pose = part - Pose{.log_size = place_[2], .log_aspect = place_[3]};
-  const Point centre = pose.warp().at(-place_[0], -place_[1]);
-  return pose.at(centre[0], centre[1]);
+  return part;
 }
 
 void Template::visit_state(const StateVisitor& visit) {

@@ -5,8 +5,7 @@
 
 #include <optional>
 
-#include "image/frame.hpp"
-#include "image/pose.hpp"
+#include "image/region.hpp"
 #include "tracking/state.hpp"
 
 namespace lassotrack {
@@ -26,8 +25,9 @@ class Template {
   void learn(const Frame& frame, const Pose& pose, const Pose& given);
 
   // The filter's pose, if the picture lies within a few samples of where `guess` puts it, and has
-  // enough texture and too little change to leave any edge in doubt.
-  std::optional<Pose> align(const Frame& frame, const Pose& guess) const;
+  // enough texture and too little change to leave any edge in doubt. With `search`, a failure is
+  // tried again from the best of some shifts.
+  std::optional<Pose> align(const Frame& frame, const Pose& guess, bool search) const;
 
   void visit_state(const StateVisitor& visit);
 
@@ -37,6 +37,8 @@ class Template {
  private:
   // The pose of the picture, when the filter is at `pose`.
   Pose part_of(const Pose& pose) const;
+  // From a guess of the picture's pose to its true one.
+  std::optional<Pose> refined(const Region& region, Pose part) const;
 
   TemplateSettings settings_;
   // Less its mean, at unit length; or zero.

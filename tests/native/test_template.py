@@ -37,6 +37,13 @@ def test_a_known_pose_is_found_in_any_light(seed, x, y, log_size, log_aspect, an
     np.testing.assert_allclose(found.corners, truth.corners, atol=0.25)
 
 
+def test_a_search_finds_it_from_further_off():
+    frame, guess = Scene().draw(BOX), POSE + Pose(5.5, -4.5)
+    assert learned(frame).align(frame, LEVELS, guess) is None
+    found = learned(frame).align(frame, LEVELS, guess, search=True)
+    np.testing.assert_allclose(found.corners, POSE.corners, atol=0.05)
+
+
 def test_the_filter_s_pose_is_given_when_the_user_boxed_a_part_of_it():
     scene, truth = Scene(), POSE + Pose(1, -1, 0.03, 0, 0.04)
     template = learned(scene.draw(BOX), given=Pose.of_box((140, 104, 34, 28)))

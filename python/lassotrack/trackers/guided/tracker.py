@@ -218,7 +218,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
 
     def _aligned(self, state: GuidedState, frame: Frame, target: Candidate) -> Pose | None:
         guess = target.pose + state.policy.outline.gap(target.pose)
-        return state.models.template.align(*frame, guess)
+        return state.models.template.align(*frame, guess, search=state.policy.aligned)
 
     def _lead(self, policy: Policy, decision: Decision[Candidate]) -> Pose:
         """How far from where they found the target the filters learn it."""
