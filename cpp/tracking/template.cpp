@@ -10,12 +10,11 @@ using Patch = Template::Patch;
 constexpr Index kMoves = 5;
 using Jacobian = Eigen::Matrix<float, kMoves, Template::kSamples, Eigen::RowMajor>;
 
-constexpr double kInner = 0.9;       // of the box's sides; its rim is partly background
 constexpr double kLeastArea = 150;   // px; fewer pixels could be made to match anything
 constexpr double kReach = 3;         // samples; the gradient says nothing of a longer move
 constexpr double kSearch = 4;        // samples; the filter is seldom further off
 constexpr double kLeastMatch = 0.4;  // with a lower correlation, no step is worth taking
-constexpr double kResidual = 0.01;   // of the variance, at least, since the light is never the same
+constexpr double kResidual = 3e-4;   // of the variance, at least, from rounding and resampling
 
 // From 8 to 128 columns, so that the samples are nearly square.
 ImageShape shape_for(double log_aspect) {
@@ -23,12 +22,13 @@ ImageShape shape_for(double log_aspect) {
   return {1, Template::kSamples / columns, columns};
 }
 
-// With room for moves of this many samples.
+// With room for moves of this many samples. It is blurred over two, so that differences between
+// neighbours are a fair gradient.
 Region region_for(const Frame& frame, const Pose& pose, ImageShape shape, double reach) {
   const auto room = [reach](Index samples) { return 1 + 2 * (reach + 1) / double(samples); };
   const Warp wider = pose.stretched(room(shape.width), room(shape.height)).warp();
   const Point step = pose.warp().step(shape.height, shape.width);
-  return {frame, Bounds::around(wider), Point(0.5, 0.5), step / 2, step, false, 1};
+  return {frame, Bounds::around(wider), Point(0.5, 0.5), step / 2, 2 * step, false, 1};
 }
 
 Patch patch_at(const Region& region, const Pose& pose, ImageShape shape) {
@@ -100,16 +100,18 @@ Pose Template::part_of(const Pose& pose) const {
 
 void Template::learn(const Frame& frame, const Pose& pose, const Pose& given) {
   using namespace alignment;
+  given.warp();  // refuses one that is implausible
   const Warp warp = pose.warp();
-  const Pose gap = given.stretched(kInner, kInner) - pose;
+  const ImageShape shape = shape_for(float(given.log_aspect));
+  // A sample short of each edge, or the blur would reach the background.
+  const auto inner = [](Index samples) { return double(samples) / double(samples + 2); };
+  const Pose gap = given.stretched(inner(shape.width), inner(shape.height)) - pose;
   const auto along = [&](const Point& side) {
     return float((Point(gap.x, gap.y) * side).sum() / side.square().sum());
   };
-  given.warp();  // refuses one that is implausible
   place_ << along(warp.across), along(warp.down), float(gap.log_size), float(gap.log_aspect);
   log_aspect_ = float(given.log_aspect), patch_.setZero();
   if (given.width() * given.height() < kLeastArea) return;
-  const ImageShape shape = shape_for(log_aspect_);
   patch_ = patch_at(region_for(frame, part_of(pose), shape, 0), part_of(pose), shape);
 }
 

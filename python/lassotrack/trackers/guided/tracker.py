@@ -172,7 +172,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         turning = abs(track.momentum.mean.angle) > TUNING.turning
         changing = turning or policy.growing or target.response < TUNING.changed_response
         fitting = jump or changing or not waiting
-        exact = self._aligned(state, frame, target) if fitting or policy.aligned else None
+        exact = None
+        if fitting or policy.aligned:
+            exact = self._aligned(state, frame, target.pose, observer.expected)
         policy.aligned = exact is not None
         lead = self._lead(policy, decision) if exact is None else exact - target.pose
 
@@ -216,9 +218,15 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         else:
             track.momentum.record(pose - before)
 
-    def _aligned(self, state: GuidedState, frame: Frame, target: Candidate) -> Pose | None:
-        guess = target.pose + state.policy.outline.gap(target.pose)
-        return state.models.template.align(*frame, guess, search=state.policy.aligned)
+    def _aligned(
+        self, state: GuidedState, frame: Frame, found: Pose, expected: Pose
+    ) -> Pose | None:
+        """The filter is coarse along a thin target, whose course is then the better guess."""
+        template, policy = state.models.template, state.policy
+        pose = template.align(*frame, found + policy.outline.gap(found))
+        if pose is None and policy.aligned and not found.apart(expected):
+            return template.align(*frame, expected, search=True)
+        return pose
 
     def _lead(self, policy: Policy, decision: Decision[Candidate]) -> Pose:
         """How far from where they found the target the filters learn it."""
