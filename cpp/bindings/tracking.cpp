@@ -161,8 +161,8 @@ void bind_tracking(py::module_& module) {
       .def_readonly("match", &ShapeReading::match);
   bind_part<ShapeFilter>(module, "ShapeFilter", "cpp/tracking/shape_filter.hpp")
       .def(py::init(&make_shape_filter), "target"_a, "axis"_a, "tuning"_a)
-      .def("follow", &ShapeFilter::follow, "region"_a, "pose"_a, "weight"_a, "rate"_a,
-           "lead"_a = 0.0, WithoutGil());
+      .def("follow", &ShapeFilter::follow, "region"_a, "pose"_a, "weight"_a, "rate"_a, "lead"_a,
+           WithoutGil());
   bind_part<Template>(module, "Template", "cpp/tracking/template.hpp")
       .def(py::init(&make_template), "options"_a, "tuning"_a)
       .def("learn", py_learn_template, "frame"_a, "levels"_a, "pose"_a, "given"_a)

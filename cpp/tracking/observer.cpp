@@ -37,7 +37,7 @@ std::pair<Pose, std::vector<double>> teach(const Candidate& target,
     const ShapeReading reading =
         exact ? filter.follow(*seen.region, proposal.pose + lead, 0, trust * rate)
               : filter.follow(*seen.region, proposal.pose + change,
-                              std::clamp(proposal.response, 0.f, 1.f), trust * rate, lead.log_size);
+                              std::clamp(proposal.response, 0.f, 1.f), trust * rate, lead);
     if (taken) change = change + reading.change;
     matches.push_back(reading.match);
   }

@@ -69,9 +69,9 @@ std::pair<double, double> ShapeFilter::read(const Buffer& seen) const {
 }
 
 ShapeReading ShapeFilter::follow(const Region& region, const Pose& pose, double weight, double rate,
-                                 double lead) {
+                                 const Pose& lead) {
   require_rate("the weight", weight), require_rate("the shape rate", rate);
-  require(std::isfinite(lead), "the lead cannot be ", lead);
+  lead.warp();  // refuses one that is not finite
   Buffer seen = observe(region, pose);
   if (started_ == 0) {
     correlator_->blend(seen.data(), 0, 0, 1, mean_.data());
@@ -88,7 +88,9 @@ ShapeReading ShapeFilter::follow(const Region& region, const Pose& pose, double 
     centre += steps, steps = further, match = better, seen = std::move(again);
   }
   steps *= weight * std::pow(std::min(match / settings_.good_match, 1.0), settings_.caution);
-  const double led = settings_.step.log_size != 0 ? lead / settings_.step.log_size : 0;
+  const Pose& step = settings_.step;
+  const double led = (lead.log_size * step.log_size + lead.angle * step.angle) /
+                     (step.log_size * step.log_size + step.angle * step.angle + 1e-12);
   correlator_->blend(seen.data(), 0, steps + std::clamp(led, -2.0, 2.0), float(rate), mean_.data());
   return {settings_.step * (centre + steps), match};
 }

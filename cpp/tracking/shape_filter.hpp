@@ -30,10 +30,10 @@ class ShapeFilter {
   ShapeFilter(const Pose& target, const ShapeSettings& settings);
 
   // Reads the change that the region shows, of which it takes `weight`, and less for a poor match.
-  // Then learns the target at its new shape, and a filter of the size learns it `lead`
-  // larger in log size. The first call only learns.
+  // Then learns the target at its new shape, plus what `lead` has along the axis. The first call
+  // only learns.
   ShapeReading follow(const Region& region, const Pose& pose, double weight, double rate,
-                      double lead = 0);
+                      const Pose& lead = {});
 
   void visit_state(const StateVisitor& visit);
 

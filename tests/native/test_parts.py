@@ -45,7 +45,7 @@ def test_a_shape_filter_reads_most_of_a_change(axis, change):
     scene, pose = Scene(), POSE + change
     models = started(scene.draw(BOX))
     frame = scene.draw(centred(160, 120, pose.width, pose.height), np.degrees(change.angle))
-    reading = models.shapes[axis].follow(models.read(Frame(frame), POSE), POSE, 1, 0)
+    reading = models.shapes[axis].follow(models.read(Frame(frame), POSE), POSE, 1, 0, Pose())
     assert 0.45 < sum(reading.change.values) / sum(change.values) < 1.3
 
 

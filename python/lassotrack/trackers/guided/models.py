@@ -86,7 +86,7 @@ class Models:
         models.detector.start(region, pose)
         models.earlier = models.detector.copy() if options.memory else models.detector
         for shape in models.shapes:
-            shape.follow(region, pose, 0, 1)
+            shape.follow(region, pose, 0, 1, Pose())
         models.place(region, pose, far=True)
         models.learn_box(network, region, pose.box)
         models.template.learn(*frame, pose, given)
@@ -152,15 +152,13 @@ class Models:
         return max(fit, self.boxes[0].fit(network, region, prior), key=lambda each: each.presence)
 
     def shape_turns(
-        self, options: GuidedOptions, turn: int, turning: bool
+        self, options: GuidedOptions, size: bool, angle: bool
     ) -> list[tuple[ShapeFilter, float, bool]]:
-        """The filters that read a frame, their rates, and whether their changes are taken.
-
-        The size comes last. The angle is read on every second turn, unless the target is `turning`.
-        """
-        (size, angle), rate = self.shapes, options.shape_rate * options.fit_interval
-        turns = [(angle, min(2 * rate, 1), True)] * (options.rotation and (turning or not turn % 2))
-        return [*turns, (size, min(rate, 1), options.scale)]
+        """The filters that read a frame, with the size last; their rates; and whether their changes
+        are taken."""
+        rate = options.shape_rate * options.fit_interval
+        turns = [(self.shapes[1], min(2 * rate, 1), True)] * (angle and options.rotation)
+        return turns + [(self.shapes[0], min(rate, 1), options.scale)] * size
 
 
 def _learn_verifier(

@@ -53,14 +53,13 @@ class Outline:
         errors die away, and an edge that it is unsure of goes back to rest."""
         self.fits += 1
         self.match += (match - self.match) * max(TUNING.match_rate, 1 / self.fits)
-        rest, steadiness = self._rest(pose), self._steadiness()
+        rest, steadiness = self._rest(pose), self.steadiness()
         prior = _grown(rest, [TUNING.carry * offset for offset in self.offsets])
         fit = network(prior)
         steps = [_clamped(step, TUNING.longest_step) for step in fit.steps]
-        presence = 1 / (1 + math.exp(_clamped(TUNING.presence_odds - fit.presence, 20)))
         rate = TUNING.edge_rate + (TUNING.steady_edge_rate - TUNING.edge_rate) * steadiness
         self.offsets = [
-            offset + rate * (seen * presence / (1 + (spread / TUNING.spread) ** 2) - offset)
+            offset + rate * (seen / (1 + (spread / TUNING.spread) ** 2) - offset)
             for offset, seen, spread in zip(
                 self.offsets, _between(rest, _grown(prior, steps)), fit.spreads, strict=True
             )
@@ -71,23 +70,28 @@ class Outline:
         return fit
 
     def gap(self, pose: Pose) -> Pose:
-        """How far the box has left the filter."""
+        """How far the box has left the filter. A turned target may fill the corners of its pose,
+        and what that explains is left out."""
         rest = self._rest(pose)
         gap = Pose.of_box(_grown(rest, self.shown)) - Pose.of_box(rest)
+        corners = Pose.of_box(pose.box) - Pose.of_box(inner_box(pose))
+        gap -= corners * min(max(gap.log_size / (corners.log_size + 1e-9), 0), 1)
         return Pose(gap.x, gap.y, gap.log_size, gap.log_aspect * math.cos(2 * pose.angle))
 
     def lead(self, pose: Pose) -> Pose:
-        """The gap, less changes of shape that come and go, such as a stride's."""
-        x, y, log_size, log_aspect, *_ = self.gap(pose).values
-        size, aspect = (
-            _beyond(log_size, TUNING.size_slack),
-            _beyond(log_aspect, TUNING.aspect_slack),
+        """The gap, less some slack. Without that, a bias of the network would add up for ever."""
+        gap = self.gap(pose)
+        return Pose(
+            _beyond(gap.x, TUNING.position_slack * pose.width),
+            _beyond(gap.y, TUNING.position_slack * pose.height),
+            _beyond(gap.log_size, TUNING.size_slack),
+            _beyond(gap.log_aspect, TUNING.aspect_slack),
         )
-        return Pose(x, y, size, aspect)
 
-    def settle(self) -> None:
-        """Say that the filter's pose is exact."""
-        self.offsets, self.shown, self.match, self.fits = [0.0] * 4, [0.0] * 4, 1.0, self.fits + 1
+    def settle(self, pose: Pose) -> None:
+        """Say that the filter's pose is exact, corners and all."""
+        self.offsets = self.shown = _between(inner_box(pose), pose.box)
+        self.match, self.fits = 1.0, self.fits + 1
 
     def follow(self, pose: Pose, rate: float) -> Pose:
         """The filter's pose, after a step towards the box's shape. The box stays where it is."""
@@ -100,16 +104,12 @@ class Outline:
         self.shown = _between(new, _grown(rest, self.shown))
         return moved
 
-    def _steadiness(self) -> float:
+    def steadiness(self) -> float:
         """From 0 to 1, for a target that matches its pattern almost exactly."""
         return min(max((self.match - TUNING.steady_match) / TUNING.steady_width, 0), 1)
 
     def _rest(self, pose: Pose) -> Box:
-        """A steady target is taken to fill the corners of its pose."""
-        inner = inner_box(pose)
-        if pose.angle and (steadiness := self._steadiness()):
-            inner = _grown(inner, [steadiness * edge for edge in _between(inner, pose.box)])
-        return _grown(inner, self.anchor)
+        return _grown(inner_box(pose), self.anchor)
 
 
 def _between(box: Box, other: Box) -> Edges:

@@ -172,22 +172,22 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         turning = abs(track.momentum.mean.angle) > TUNING.turning
         changing = turning or policy.growing or target.response < TUNING.changed_response
         fitting = jump or changing or not waiting
+        # Much of the fit can skip every second frame, unless the target changes quickly.
+        fully = fitting and (jump or changing or not self.updates % 2)
         exact = None
-        if fitting or policy.aligned:
+        if fully or policy.aligned:
             exact = self._aligned(state, frame, target.pose, observer.expected)
         policy.aligned = exact is not None
         lead = self._lead(policy, decision) if exact is None else exact - target.pose
 
-        shapes = models.shape_turns(self.options, turn, turning) if fitting else []
-        if TUNING.alternate and not (jump or changing) and not turn % 2:
-            shapes = shapes[:-1]
+        shapes = models.shape_turns(self.options, fully, fitting and (turning or turn % 2 == 1))
         due = target.odds > TUNING.learn_odds and not self.updates % TUNING.verifier_interval
         seed = (self.seed * 0x9E3779B97F4A7C15 + self.updates * 0xD1B54A32D192ED03) % 2**64
         verifier = models.verifier if due else None
         change, matches = target.teach(
             others, verifier, seed, models.detector, trust, lead, policy.aligned, shapes
         )
-        policy.match = matches[-1] if shapes and shapes[-1][0] is models.shapes[0] else policy.match
+        policy.match = matches[-1] if fully else policy.match
         policy.growing = abs(change.log_size) > TUNING.growing
         if not policy.aligned:
             angle, deformation = target.pose.angle + change.angle, models.identity.deformation
@@ -201,9 +201,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         models.camera.advance(motion)
         policy.pose = pose
         if policy.aligned:
-            policy.outline.settle()
+            policy.outline.settle(pose)
             policy.fit = list(ALIGNED)
-        elif fitting:
+        elif fully or (fitting and policy.outline.steadiness() < 1):
             self._fit(state, track, target.region, trust)
 
         lost_for = policy.presence.lost_for
@@ -231,8 +231,9 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
     def _lead(self, policy: Policy, decision: Decision[Candidate]) -> Pose:
         """How far from where they found the target the filters learn it."""
         gap = Pose() if decision.jump else policy.outline.lead(decision.best.pose)
-        share = TUNING.position_lead
-        return Pose(share * gap.x, share * gap.y, TUNING.size_lead * gap.log_size)
+        share, angle = TUNING.position_lead, decision.best.pose.angle
+        turn = -TUNING.angle_lead * angle * (abs(angle) < TUNING.lean)
+        return Pose(share * gap.x, share * gap.y, TUNING.size_lead * gap.log_size, angle=turn)
 
     def _fit(self, state: GuidedState, track: Track, region: Region, trust: float) -> None:
         models, policy, outline = state.models, state.policy, state.policy.outline

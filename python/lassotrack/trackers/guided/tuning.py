@@ -79,8 +79,7 @@ class Tuning:
     aligned_spread: float = 1.5  # samples of the template; a less certain alignment is not used
     carry: float = 0.4  # of the last offsets, from which the network starts; with more it runs away
     longest_step: float = 0.4  # of an edge; the network's view ends soon after
-    presence_odds: float = -1  # the network's odds for the target, at which its edges count half
-    spread: float = 0.15  # and likewise the error that it expects of an edge
+    spread: float = 0.18  # the error that it expects of an edge, at which that counts half
     edge_rate: float = 0.7  # of the offsets
     # A steady target, which keeps its pattern, is placed better by the filter.
     match_rate: float = 0.1  # of the mean match
@@ -89,12 +88,13 @@ class Tuning:
     steady_edge_rate: float = 0.3  # of its offsets,
     steady_step: float = 0.025  # of which this much is not shown
     # The filter follows the box.
-    size_slack: float = 0.1  # of log size; a smaller difference between the two is left,
-    aspect_slack: float = 0.2  # and likewise of log aspect
-    shape_feedback: float = 0.1  # rate at which the pose takes up the rest
+    position_slack: float = 0.2  # sides; a smaller gap between the two is left,
+    size_slack: float = 0.12  # and likewise of log size
+    aspect_slack: float = 0.2  # and of log aspect
+    shape_feedback: float = 0.15  # rate at which the pose takes up the rest
     position_lead: float = 0.5  # the share of the way to the box at which the detector learns,
     size_lead: float = 0.3  # and the filter of the size
-    alternate: bool = False
+    angle_lead: float = 0.06  # the share of a lean that its filter unlearns, or it would wander
 
     # The course and the rivals.
     velocity_rate: float = 0.2  # slow, so that a crossing does not bend the course
