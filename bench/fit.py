@@ -81,7 +81,7 @@ def main() -> None:
     add("--work", type=Path, required=True, metavar="DIR", help="needs 4 GB")
     add("--out", type=Path, default=SHIPPED)
     add("--seed", type=int, default=0)
-    add("--box-steps", type=int, default=25_000, metavar="N")
+    add("--box-steps", type=int, default=22_000, metavar="N")
     add("--steps", type=int, default=2000, metavar="N", help="for the identity, in each round")
     add("--rounds", type=int, default=4, metavar="N")
     args, start = parser.parse_args(), time.monotonic()

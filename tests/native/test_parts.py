@@ -71,9 +71,9 @@ def test_blobs_of_the_target_s_colour_come_before_a_stripe_of_it():
 def test_the_outline_is_a_rectangle_that_touches_each_side_of_its_box(angle, across, down):
     outline, pose = Outline(), POSE + Pose(angle=angle)
     box = Pose.of_box(pose.box).stretched(across, down).box
-    outline.place(pose, box)
+    outline.place(pose, Pose(), box)
     np.testing.assert_allclose(outline.enclosed(pose).box, box, atol=1e-3)
-    outline.place(pose, pose.box)
+    outline.place(pose, Pose(), pose.box)
     np.testing.assert_allclose(outline.enclosed(pose).corners, pose.corners, atol=0.05)
 
 

@@ -26,6 +26,8 @@ class Outline:
     #: From the box at rest to the network's, smoothed; and to the one that is reported.
     offsets: Edges = field(default_factory=lambda: [0.0] * 4)
     shown: Edges = field(default_factory=lambda: [0.0] * 4)
+    #: The filter's, when the user last gave a box.
+    log_aspect: float = 0.0
     #: The mean match of the target's pattern, over this many fits or the last few.
     match: float = 0.0
     fits: int = 0
@@ -41,10 +43,10 @@ class Outline:
         """The reported pose, which is turned as the filter's is."""
         return inscribed(_grown(self._rest(pose), self.shown), pose)
 
-    def place(self, pose: Pose, box: Box) -> None:
+    def place(self, pose: Pose, inset: Pose, box: Box) -> None:
         """Say that the target fills `box` when the filter is at `pose`."""
         self.anchor, self.offsets, self.shown = [0.0] * 4, [0.0] * 4, [0.0] * 4
-        self.anchor = _between(self._rest(pose), box)
+        self.anchor, self.log_aspect = _between(self._rest(pose + inset), box), pose.log_aspect
 
     def fit(
         self, network: Callable[[Box], Fit], pose: Pose, match: float, options: GuidedOptions
@@ -81,10 +83,11 @@ class Outline:
     def lead(self, pose: Pose) -> Pose:
         """The gap, less some slack. Without that, a bias of the network would add up for ever."""
         gap = self.gap(pose)
+        size = _beyond(gap.log_size, TUNING.size_slack)
         return Pose(
             _beyond(gap.x, TUNING.position_slack * pose.width),
             _beyond(gap.y, TUNING.position_slack * pose.height),
-            _beyond(gap.log_size, TUNING.size_slack),
+            size + TUNING.slack_share * (gap.log_size - size),
             _beyond(gap.log_aspect, TUNING.aspect_slack),
         )
 
@@ -94,11 +97,10 @@ class Outline:
         self.match, self.fits = 1.0, self.fits + 1
 
     def follow(self, pose: Pose, rate: float) -> Pose:
-        """The filter's pose, after a step towards the box's shape. The box stays where it is."""
-        lead = self.lead(pose)
-        if not (lead.log_size or lead.log_aspect):
-            return pose
-        moved = pose + Pose(log_size=lead.log_size, log_aspect=lead.log_aspect) * rate
+        """The filter's pose, after a step towards the box's shape, and a smaller one back to the
+        aspect that the user gave. The box stays where it is."""
+        lead, back = self.lead(pose), TUNING.aspect_return * (self.log_aspect - pose.log_aspect)
+        moved = pose + Pose(log_size=lead.log_size, log_aspect=lead.log_aspect + back) * rate
         rest, new = self._rest(pose), self._rest(moved)
         self.offsets = _between(new, _grown(rest, self.offsets))
         self.shown = _between(new, _grown(rest, self.shown))

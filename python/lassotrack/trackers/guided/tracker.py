@@ -66,7 +66,8 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         pose = given.stretched(max(least / given.width, 1), max(least / given.height, 1))
         network, random = self.fitted.box, self._random(0)
         models = Models.start(frame, pose, given, self.options, network, random, self.threads)
-        return GuidedState(models, Policy(pose, given - pose, Memory(pose)))
+        outline = Outline(log_aspect=pose.log_aspect)
+        return GuidedState(models, Policy(pose, given - pose, Memory(pose), outline))
 
     def _advance(self, state: GuidedState, track: Track, frame: Frame) -> Result:
         models, policy, memory = state.models, state.policy, state.policy.memory
@@ -178,7 +179,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         if fully or policy.aligned:
             exact = self._aligned(state, frame, target.pose, observer.expected)
         policy.aligned = exact is not None
-        lead = self._lead(policy, decision) if exact is None else exact - target.pose
+        lead = self._lead(state, decision) if exact is None else exact - target.pose
 
         shapes = models.shape_turns(self.options, fully, fitting and (turning or turn % 2 == 1))
         due = target.odds > TUNING.learn_odds and not self.updates % TUNING.verifier_interval
@@ -228,11 +229,12 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             return template.align(*frame, expected, search=True)
         return pose
 
-    def _lead(self, policy: Policy, decision: Decision[Candidate]) -> Pose:
+    def _lead(self, state: GuidedState, decision: Decision[Candidate]) -> Pose:
         """How far from where they found the target the filters learn it."""
-        gap = Pose() if decision.jump else policy.outline.lead(decision.best.pose)
-        share, angle = TUNING.position_lead, decision.best.pose.angle
-        turn = -TUNING.angle_lead * angle * (abs(angle) < TUNING.lean)
+        pose, share = decision.best.pose, TUNING.position_lead
+        gap = Pose() if decision.jump else state.policy.outline.lead(pose)
+        doubt = 1 if abs(pose.angle) < TUNING.lean else state.models.identity.deformation
+        turn = -TUNING.angle_lead * doubt * math.sin(pose.angle)
         return Pose(share * gap.x, share * gap.y, TUNING.size_lead * gap.log_size, angle=turn)
 
     def _fit(self, state: GuidedState, track: Track, region: Region, trust: float) -> None:
@@ -310,7 +312,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
             models.gallery.disown(other)
         models.place(seen.region, pose, far)
         models.template.learn(*frame, pose, given)
-        policy.outline.place(pose + policy.inset, given.box)
+        policy.outline.place(pose, policy.inset, given.box)
         models.learn_box(self.fitted.box, seen.region, policy.outline.enclosed(pose).box)
         policy.pose, policy.presence, policy.belief = pose, Presence(), Belief()
         policy.crossing = Crossing()
@@ -336,7 +338,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         if len(policy.fit) != len(Policy(policy.pose, policy.inset, policy.memory).fit):
             raise ValueError(f"a fit cannot have {len(policy.fit)} values")
         if "outline" not in tree["policy"]:
-            policy.outline.place(policy.pose + policy.inset, track.pose.box)
+            policy.outline.place(policy.pose, policy.inset, track.pose.box)
         _ = policy.outline.enclosed(policy.pose + policy.inset).box
         return GuidedState(Models.restore(tree["models"], self.options), policy)
 

@@ -91,10 +91,12 @@ class Tuning:
     position_slack: float = 0.2  # sides; a smaller gap between the two is left,
     size_slack: float = 0.12  # and likewise of log size
     aspect_slack: float = 0.2  # and of log aspect
+    slack_share: float = 0.25  # of a gap in size that counts even so, since that filter drifts
+    aspect_return: float = 0.1  # the pull of the user's aspect, beside that of the box's
     shape_feedback: float = 0.15  # rate at which the pose takes up the rest
     position_lead: float = 0.5  # the share of the way to the box at which the detector learns,
     size_lead: float = 0.3  # and the filter of the size
-    angle_lead: float = 0.06  # the share of a lean that its filter unlearns, or it would wander
+    angle_lead: float = 0.08  # the share of a lean that its filter unlearns, or it would wander
 
     # The course and the rivals.
     velocity_rate: float = 0.2  # slow, so that a crossing does not bend the course
