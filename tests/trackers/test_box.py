@@ -101,3 +101,11 @@ def test_motion_of_a_twentieth_of_a_pixel_a_frame_is_measured(options):
     scene, truth = Scene(noise=2), drifting(40, step=(0.05, -0.03))
     found = boxes_of(follow(lassotrack.create(**options), map(scene.draw, truth), truth[0]))
     assert abs(found - truth[1:]).max() < 0.15
+
+
+def test_a_correction_of_a_turned_target_stays():
+    scene, box, tracker = Scene(), centred(160, 120, 90, 40), lassotrack.create()
+    frames = [scene.draw(box, angle) for angle in range(36)]
+    x, y, w, h = follow(tracker, frames, box)[-1].box
+    tracker.correct(frames[-1], looser := (x - 3, y - 3, w + 6, h + 6))
+    assert abs(boxes_of([tracker.update(frames[-1]) for _ in range(20)]) - looser).max() < 0.5

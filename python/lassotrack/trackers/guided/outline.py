@@ -21,13 +21,13 @@ Edges = list[float]
 
 @dataclass
 class Outline:
-    #: From the filter's box to the one that the user last gave, which is the box at rest.
+    #: The filter's pose when the user last gave a box.
+    placed: Pose = field(default_factory=Pose)
+    #: From the filter's box to that one, which is the box at rest.
     anchor: Edges = field(default_factory=lambda: [0.0] * 4)
     #: From the box at rest to the network's, smoothed; and to the one that is reported.
     offsets: Edges = field(default_factory=lambda: [0.0] * 4)
     shown: Edges = field(default_factory=lambda: [0.0] * 4)
-    #: The filter's, when the user last gave a box.
-    log_aspect: float = 0.0
     #: The mean match of the target's pattern, over this many fits or the last few.
     match: float = 0.0
     fits: int = 0
@@ -46,7 +46,7 @@ class Outline:
     def place(self, pose: Pose, inset: Pose, box: Box) -> None:
         """Say that the target fills `box` when the filter is at `pose`."""
         self.anchor, self.offsets, self.shown = [0.0] * 4, [0.0] * 4, [0.0] * 4
-        self.anchor, self.log_aspect = _between(self._rest(pose + inset), box), pose.log_aspect
+        self.anchor, self.placed = _between(self._rest(pose + inset), box), pose
 
     def fit(
         self, network: Callable[[Box], Fit], pose: Pose, match: float, options: GuidedOptions
@@ -92,14 +92,18 @@ class Outline:
         )
 
     def settle(self, pose: Pose) -> None:
-        """Say that the filter's pose is exact, corners and all."""
-        self.offsets = self.shown = _between(inner_box(pose), pose.box)
+        """Say that the filter's pose is exact. Such a target is taken to fill the corners of its
+        pose, and the anchor holds those only as they were turned when it was placed."""
+        poses = pose, pose + Pose(angle=self.placed.angle - pose.angle)
+        now, then = (_between(inner_box(each), each.box) for each in poses)
+        self.offsets = self.shown = [(a - b) / (1 + 2 * b) for a, b in zip(now, then, strict=True)]
         self.match, self.fits = 1.0, self.fits + 1
 
     def follow(self, pose: Pose, rate: float) -> Pose:
         """The filter's pose, after a step towards the box's shape, and a smaller one back to the
         aspect that the user gave. The box stays where it is."""
-        lead, back = self.lead(pose), TUNING.aspect_return * (self.log_aspect - pose.log_aspect)
+        lead = self.lead(pose)
+        back = TUNING.aspect_return * (self.placed.log_aspect - pose.log_aspect)
         moved = pose + Pose(log_size=lead.log_size, log_aspect=lead.log_aspect + back) * rate
         rest, new = self._rest(pose), self._rest(moved)
         self.offsets = _between(new, _grown(rest, self.offsets))

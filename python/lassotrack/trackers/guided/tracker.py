@@ -66,8 +66,7 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
         pose = given.stretched(max(least / given.width, 1), max(least / given.height, 1))
         network, random = self.fitted.box, self._random(0)
         models = Models.start(frame, pose, given, self.options, network, random, self.threads)
-        outline = Outline(log_aspect=pose.log_aspect)
-        return GuidedState(models, Policy(pose, given - pose, Memory(pose), outline))
+        return GuidedState(models, Policy(pose, given - pose, Memory(pose), Outline(pose)))
 
     def _advance(self, state: GuidedState, track: Track, frame: Frame) -> Result:
         models, policy, memory = state.models, state.policy, state.policy.memory
@@ -333,7 +332,12 @@ class GuidedTracker(Tracker[GuidedOptions, GuidedState]):
 
     def _restore(self, track: Track, tree: Any) -> GuidedState:
         policy: Policy = rebuild(Policy, tree["policy"])
-        for pose in (policy.pose, policy.pose + policy.inset, policy.memory.pose):
+        for pose in (
+            policy.pose,
+            policy.pose + policy.inset,
+            policy.memory.pose,
+            policy.outline.placed,
+        ):
             _ = pose.box  # refuses one that is implausible
         if len(policy.fit) != len(Policy(policy.pose, policy.inset, policy.memory).fit):
             raise ValueError(f"a fit cannot have {len(policy.fit)} values")
