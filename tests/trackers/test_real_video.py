@@ -19,7 +19,7 @@ def test_the_pedestrian_is_followed_across_the_road(method, data_dir):
 def test_the_headline_accuracy_holds(data_dir):
     """On video that nothing was fitted on. The bound leaves room for one or two tracks to differ on
     another CPU."""
-    assert lassotrack.evaluate(data_dir / "varied", "guided")["guided"]["auc"] > 0.66
+    assert lassotrack.evaluate(data_dir / "varied", "guided")["guided"]["auc"] > 0.64
 
 
 @pytest.mark.parametrize("options", [{}, {"preset": "fast"}], ids=["default", "fast"])

@@ -272,7 +272,7 @@ class ShapeFilter:
         pose: Pose,
         weight: typing.SupportsFloat | typing.SupportsIndex,
         rate: typing.SupportsFloat | typing.SupportsIndex,
-        lead: typing.SupportsFloat | typing.SupportsIndex = 0.0,
+        lead: Pose,
     ) -> ShapeReading: ...
     def restore(
         self, arrays: collections.abc.Mapping[str, numpy.typing.NDArray[numpy.float32]]
@@ -291,6 +291,7 @@ class Template:
             typing.SupportsFloat | typing.SupportsIndex, typing.SupportsFloat | typing.SupportsIndex
         ],
         guess: Pose,
+        search: bool = False,
     ) -> Pose | None: ...
     def copy(self) -> Template: ...
     def learn(
@@ -603,7 +604,7 @@ def hog(
     cell: typing.SupportsInt | typing.SupportsIndex,
     threads: typing.SupportsInt | typing.SupportsIndex,
 ) -> numpy.typing.NDArray[numpy.float32]: ...
-def inner_box(pose: Pose) -> typing.Annotated[list[float], "FixedSize(4)"]: ...
+def inner_box(pose: Pose) -> tuple[float, float, float, float]: ...
 def inscribed(
     box: typing.Annotated[
         collections.abc.Sequence[typing.SupportsFloat | typing.SupportsIndex], "FixedSize(4)"
