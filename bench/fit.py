@@ -86,6 +86,7 @@ def main() -> None:
     add("--rounds", type=int, default=4, metavar="N")
     args, start = parser.parse_args(), time.monotonic()
     cv2.setNumThreads(1)
+    torch.set_flush_denormal(True)
     args.work.mkdir(parents=True, exist_ok=True)
     folders = [folder for dataset in args.datasets for folder in sequence_folders(dataset)]
     pairs = Pairs(Objects.kept_in(args.work, args.stills, folders))

@@ -49,7 +49,6 @@ def train(pairs: Pairs, seed: int, steps: int, checkpoint: Path) -> BoxNetwork:
     """The rates are steady for the first half, and then fall to zero. So a run may be resumed with
     other `steps` until it is half done."""
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)
     network = BoxNetwork().to(memory_format=torch.channels_last)
     kernels = [p for p in network.parameters() if p.ndim == 4 and p.shape[1] >= 16 and len(p) > 16]
     rest = [p for p in network.parameters() if not any(p is kernel for kernel in kernels)]

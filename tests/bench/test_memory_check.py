@@ -17,8 +17,8 @@ sys.exit(memory.main(["small", "--frames", "25", "40"]))
 
 LEAK = """
 from lassotrack import Tracker
-kept, update = [], Tracker.update
-Tracker.update = lambda self, frame: kept.append(frame.repeat(20)) or update(self, frame)
+kept, prepared = [], Tracker._prepared
+Tracker._prepared = lambda self, frame: kept.append(frame.repeat(20)) or prepared(self, frame)
 """
 
 

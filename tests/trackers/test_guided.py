@@ -173,19 +173,13 @@ def test_a_switch_fixes_what_it_names(seed, switch, change, measure):
     assert moved[1] < 0.04
 
 
-def test_without_colour_a_change_of_hue_does_not_matter(seed):
-    scene, truth = Scene(seed), drifting(12)
-    frames = [scene.draw(box) for box in truth]
-    swapped = frames[:6] + [frame[..., ::-1] for frame in frames[6:]]
-
-    def effect(**options):
-        tracks = (
-            follow(lassotrack.create(**options), clip, truth[0]) for clip in (frames, swapped)
-        )
-        plain, changed = ([result.confidence for result in track] for track in tracks)
-        return abs(np.subtract(plain, changed)).max()
-
-    assert effect(colour=False, features="hog") < effect() / 2
+def test_without_colour_a_target_is_not_searched_for_by_it(seed):
+    scene = Scene(seed, (1920, 1080))
+    scene.target *= (0.4, 0.6, 1)
+    here, there = (100, 100, 24, 24), (1800, 1000, 24, 24)
+    frames = [scene.draw(here)] * 10 + [scene.draw(there)] * 20
+    found = [follow(lassotrack.create(colour=on), frames, here)[-1].visible for on in (True, False)]
+    assert found == [True, False]
 
 
 def test_without_dictionaries_no_feature_is_asked_for(seed):
