@@ -52,6 +52,7 @@ def write_video(
         stream = container.add_stream(codec, rate=25, options=options)
         sound = container.add_stream("pcm_s16le", rate=8000, layout="mono") if silence else None
         context = stream.codec_context
+        context.thread_count = 1  # or the bytes would depend on the number of cores
         context.pix_fmt = pixels or ("yuvj420p" if codec == "mjpeg" else "yuv420p")
         if millis is not None:
             context.time_base = Fraction(1, 1000)
