@@ -1,6 +1,6 @@
 """Is the tracker right when it says that it is sure? docs/benchmarks.md defines the measures.
 
-python bench/confidence.py WILD OTB --cache frames --plot docs/calibration.png
+python bench/confidence.py VARIED --cache frames --plot docs/calibration.png
 """
 
 import argparse

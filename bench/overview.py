@@ -1,6 +1,6 @@
 """Accuracy against speed, for our trackers and OpenCV's.
 
-    python bench/overview.py VARIED WILD OTB --models MODELS --plot docs/overview.png
+    python bench/overview.py VARIED --models MODELS --plot docs/overview.png
 
 A peer's accuracy comes from its boxes in a folder named after it under some `--boxes`, where those
 cover the dataset, and otherwise from running it. Speed always comes from this run, on one thread.

@@ -37,7 +37,7 @@ def machine() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("data", type=Path, help="holds varied, wild, otb, drone, wild-peers and published")
+    add("data", type=Path, help="holds varied, wild, otb, drone and published")
     add("--models", type=Path, required=True, help="of Nano and Vit")
     add("--work", type=Path, required=True, metavar="DIR")
     add("--cache", type=Path, metavar="DIR", help="keep decoded frames here; by default in --work")
